@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(QuantOps VERSION 0.1.0 LANGUAGES C CXX)
+
+option(QUANT_OPS_ENABLE_ASSERTIONS "Keep assertions in every build type" ${PROJECT_IS_TOP_LEVEL})
+option(QUANT_OPS_ENABLE_WERROR "Treat warnings as errors" OFF)
+option(QUANT_OPS_ENABLE_PCH "Precompile MLIR's headers" ON)
+option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(MLIR REQUIRED CONFIG)
+if(NOT LLVM_VERSION_MAJOR EQUAL 22)
+  message(FATAL_ERROR "quant-ops needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}")
+endif()
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(tools/cmake/AddQuantOps.cmake)
+
+add_subdirectory(include/quant-ops)
+add_subdirectory(lib)
+add_subdirectory(tools)
+if(QUANT_OPS_INCLUDE_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,1 @@
+add_quant_ops_library(Pipelines Registration.cpp)

@@ -1,0 +1,7 @@
+//===- Registration.cpp - Dialects and passes by name ---------------------===//
+
+#include "quant-ops/Pipelines/Pipelines.h"
+
+void mlir::quant_ops::registerDialects(DialectRegistry &registry) {}
+
+void mlir::quant_ops::registerPassesAndPipelines() {}

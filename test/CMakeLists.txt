@@ -1,0 +1,10 @@
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_program(QUANT_OPS_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
+
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+
+get_property(tools GLOBAL PROPERTY QUANT_OPS_TOOLS)
+add_custom_target(check-quant-ops
+  COMMAND ${QUANT_OPS_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS ${tools}
+  USES_TERMINAL)

@@ -1,0 +1,16 @@
+import os
+
+import lit.formats
+
+config.name = "quant-ops"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.join(config.source_dir, "test")
+config.test_exec_root = os.path.join(config.binary_dir, "test")
+
+config.environment["PATH"] = os.pathsep.join(
+    [os.path.join(config.binary_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.substitutions.append(("%python", config.python))
+config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))

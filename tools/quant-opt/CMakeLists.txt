@@ -1,0 +1,1 @@
+add_quant_ops_tool(quant-opt quant-opt.cpp LINK_LIBS QuantOps::Pipelines)
