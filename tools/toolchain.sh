@@ -1,0 +1,84 @@
+# Finds or installs the toolchain for tools/dev, from Debian or conda-forge.
+# use_toolchain sets llvm_bin, python and toolchain_flags.
+
+declare -A debian_packages=(
+  [build]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
+    libmlir-22-dev mlir-22-tools libomp-22-dev libonnx-dev libprotobuf-dev
+    zlib1g-dev libzstd-dev python3-numpy"
+  [test]="git qemu-system-arm qemu-user"
+  [lint]="clang-format-22 clang-tidy-22 python3-venv"
+)
+
+conda_packages=(cmake ninja ccache git python=3.11 numpy lit=22 mlir=22
+  llvmdev=22 clangxx=22 clang-tools=22 lld=22 llvm-openmp=22 zlib zstd)
+
+is_installed() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+can_use_apt() {
+  command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null; }
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  say "Installing with apt: $*"
+  "${apt[@]}" update || say "Some package lists could not be updated"
+  "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null ||
+    die "apt could not install them. On Debian 12, LLVM 22 is in the suite
+bookworm-security, which must be among apt's sources. Or take the toolchain
+from conda-forge, with QUANT_OPS_TOOLCHAIN=conda."
+}
+
+use_debian() {
+  (($# == 0)) || apt_install "$@"
+  llvm_bin=/usr/lib/llvm-22/bin
+  python=/usr/bin/python3
+}
+
+use_conda() {
+  local conda prefix=$build/toolchain
+  if [[ ! -x $prefix/bin/mlir-tblgen ]]; then
+    conda=$(find_conda) || die "micromamba, mamba or conda must be on PATH"
+    say "Installing from conda-forge into build/toolchain: ${conda_packages[*]}"
+    "$conda" create -y -q -p "$prefix" --override-channels -c conda-forge \
+      "${conda_packages[@]}"
+  fi
+  export PATH=$prefix/bin:$PATH
+  llvm_bin=$prefix/bin
+  python=$prefix/bin/python3
+  toolchain_flags+=("-DCMAKE_PREFIX_PATH=$prefix")
+}
+
+find_conda() { command -v micromamba || command -v mamba || command -v conda; }
+
+# use_toolchain GROUP..., where a group is a key of debian_packages.
+use_toolchain() {
+  local group package missing=() source=${QUANT_OPS_TOOLCHAIN:-}
+  for group; do
+    for package in ${debian_packages[$group]}; do
+      is_installed "$package" || missing+=("$package")
+    done
+  done
+  if [[ -z $source ]]; then
+    if [[ -d $build/toolchain ]]; then source=conda
+    elif ((${#missing[@]} == 0)) || can_use_apt; then source=apt
+    elif find_conda >/dev/null; then source=conda
+    else die "packages are missing, and neither apt nor conda can be used.
+On Debian 12, have root run:
+  apt-get install ${missing[*]}
+Elsewhere, put micromamba on PATH and run this again. It takes from conda-forge:
+  ${conda_packages[*]}"
+    fi
+  fi
+  toolchain_flags=()
+  case $source in
+  apt) use_debian "${missing[@]}" ;;
+  conda) use_conda ;;
+  *) die "QUANT_OPS_TOOLCHAIN must be apt or conda, not '$source'" ;;
+  esac
+  toolchain_flags+=("-DMLIR_DIR=${llvm_bin%/bin}/lib/cmake/mlir"
+    "-DCMAKE_C_COMPILER=$llvm_bin/clang" "-DCMAKE_CXX_COMPILER=$llvm_bin/clang++"
+    "-DPython3_EXECUTABLE=$python")
+}
