@@ -1,0 +1,1 @@
+"""A NumPy oracle, and seeded programs that are run against it."""

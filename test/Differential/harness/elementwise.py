@@ -1,0 +1,110 @@
+"""Programs around one quantize, dequantize or requantize."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from . import formats, operands, oracle
+from .program import tensor
+
+STORAGES = ["i8", "ui8"] + formats.INTEGER_STORAGE + formats.FLOAT_STORAGE + ["i32"]
+REAL_TYPES = ["f32", "f32", "f32", "f16", "bf16"]
+ALL_SCALES = ["plain", "plain", "powers", "negative", "wide", "extreme"]
+
+
+def dequantized(p, q, element="f32"):
+    data = formats.round_to(oracle.dequantize(q.data, *q.parameters), element)
+    slack = np.any(q.slack) and q.slack * np.abs(q.scheme.spread(q.scale, q.shape))
+    return p.op("dequantize", [q], tensor(data, element, q.dynamic, slack=slack))
+
+
+def output_parts(p, q):
+    p.output(operands.storage_of(p, q))
+    p.output(p.op("scale", [q], operands.parameter(q.scale, q.scheme.scale, q.scheme, q)))
+    if element := q.scheme.zero_point:
+        p.output(p.op("zero_point", [q], operands.parameter(q.zero_point, element, q.scheme, q)))
+
+
+def reals_near_codes(c, scheme, s, z, dims):
+    """Values on and beside the ties between codes, past both ends, and not finite."""
+    low, high = formats.limits(scheme.storage)
+    steps = c.data.uniform(low - 3, high + 3, dims)
+    if formats.is_float(scheme.storage):
+        steps = steps * 2.0 ** c.data.randint(-20, 2, dims)
+    steps = np.where(c.data.random_sample(dims) < 0.5, np.floor(steps) + 0.5, steps)
+    x = (steps - scheme.spread(z and z.data, dims)) * scheme.spread(s.data, dims)
+    return operands.sprinkle(c, x, operands.SPECIAL_REALS, 0.1)
+
+
+def quantize(p):
+    c, dims = p.choices, operands.shape(p.choices)
+    scheme = operands.scheme(c, operands.granularity(c, len(dims)), STORAGES)
+    like = tensor(np.zeros(dims), c.pick("real type", REAL_TYPES), p.open_sizes(np.zeros(dims)))
+    s, z = operands.parameters(p, scheme, like, ALL_SCALES)
+    data = formats.round_to(reals_near_codes(c, scheme, s, z, dims), like.element)
+    x = p.source(replace(like, data=data), not any(like.dynamic) and c.chance("constant", 5))
+    bounds, attributes = operands.bounds(c, scheme.storage)
+    has_integer_z = not formats.is_float(scheme.storage) and scheme.zero_point != "f32"
+    reciprocal = has_integer_z and c.chance("reciprocal", 4)
+    codes = oracle.quantize(x.data, s.data, z and z.data, scheme, bounds, reciprocal)
+    result = operands.quantized_as(x, codes, scheme, s, z)
+    q = p.op("quantize", [x, s, z], result, attributes + ["reciprocal"] * reciprocal)
+    p.output(operands.storage_of(p, q))
+    if c.chance("round trip"):
+        p.output(dequantized(p, q))
+
+
+def dequantize(p):
+    c, dims = p.choices, operands.shape(p.choices)
+    scheme = operands.scheme(c, operands.granularity(c, len(dims)), STORAGES)
+    q = operands.quantized(p, dims, scheme, c.chance("constant", 4), styles=ALL_SCALES)
+    p.output(dequantized(p, q, c.pick("real type", REAL_TYPES)))
+    if c.chance("parts", 3):
+        output_parts(p, q)
+
+
+def dynamically_quantized(p, x, scheme, bounds=None, attributes=()):
+    s, z = oracle.choose_parameters(x.data, scheme, bounds)
+    codes = oracle.quantize(x.data, s, z, scheme, bounds)
+    result = tensor(codes, scheme.storage, x.dynamic, scheme=scheme, scale=s, zero_point=z)
+    return p.op("quantize_dynamic", [x], result, attributes)
+
+
+def signed_if_symmetric(scheme):
+    return (
+        scheme if scheme.zero_point else replace(scheme, storage=formats.signless(scheme.storage))
+    )
+
+
+def quantize_dynamic(p):
+    c, dims = p.choices, operands.shape(p.choices)
+    scheme = signed_if_symmetric(operands.scheme(c, operands.granularity(c, len(dims)), STORAGES))
+    x = c.data.standard_normal(dims) * c.pick("spread", [1, 1, 300, 1e-7, 1e-39, 1e37])
+    x = c.pick("data", [x, x, np.abs(x), -np.abs(x), x * 0, x * 0 + 1.5, x * np.nan])
+    if c.chance("specials", 3):
+        x = operands.sprinkle(c, x, operands.SPECIAL_REALS)
+    element = c.pick("real type", REAL_TYPES)
+    x = operands.source(p, formats.round_to(x, element), element, c.chance("constant", 6))
+    output_parts(p, dynamically_quantized(p, x, scheme, *operands.bounds(c, scheme.storage)))
+
+
+def requantized(p, q, scheme, s, z, rounding=None):
+    bounds, attributes = operands.bounds(p.choices, scheme.storage)
+    attributes += [f"rounding = #quant_ops.rounding<{rounding}>"] * bool(rounding)
+    codes = oracle.requantize(
+        q.data, q.parameters, (s.data, z and z.data, scheme), bounds, rounding
+    )
+    return p.op("requantize", [q, s, z], operands.quantized_as(q, codes, scheme, s, z), attributes)
+
+
+def requantize(p):
+    c, dims = p.choices, operands.shape(p.choices)
+    grain = operands.granularity(c, len(dims))
+    grains = c.pick("sides", [(grain, None), (grain, grain), (None, grain)])
+    storages = ["i8", "ui8", "i32", "i32"] + formats.INTEGER_STORAGE
+    source, target = (operands.scheme(c, g, storages, float_zero_points=False) for g in grains)
+    rounding = c.pick("rounding", [None, "single", "double"])
+    styles = ["plain", "plain", "powers", "wide"] if rounding else ALL_SCALES
+    q = operands.quantized(p, dims, source, c.chance("constant", 6), styles=styles)
+    s, z = operands.parameters(p, target, q, styles)
+    p.output(operands.storage_of(p, requantized(p, q, target, s, z, rounding)))
