@@ -1,0 +1,188 @@
+//===- Bufferize.cpp - From tensors to buffers ----------------------------===//
+
+#include "CPU/Backend/Passes.h"
+#include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+
+namespace mlir::quant_ops::cpu {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#define GEN_PASS_DEF_DEALLOCATEPASS
+#include "CPU/Backend/Passes.h.inc"
+} // namespace mlir::quant_ops::cpu
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+/// Lifting branches makes poison for the values that a path does not define.
+static LogicalResult replacePoison(ub::PoisonOp op, PatternRewriter &rewriter) {
+  auto type = dyn_cast<RankedTensorType>(op.getType());
+  if (!type)
+    return failure();
+  SmallVector<Value> sizes(
+      type.getNumDynamicDims(),
+      arith::ConstantIndexOp::create(rewriter, op.getLoc(), 0));
+  rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, type, sizes);
+  return success();
+}
+
+template <typename OpTy>
+static LogicalResult decompose(OpTy op, PatternRewriter &rewriter) {
+  FailureOr<SmallVector<Value>> results = op.decomposeOperation(rewriter);
+  if (failed(results))
+    return failure();
+  rewriter.replaceOp(op, *results);
+  return success();
+}
+
+/// Users that share a `tensor.empty` would share a buffer, and so a lifetime.
+static void giveEachUseItsOwnEmpty(ModuleOp module) {
+  SmallVector<tensor::EmptyOp> empties;
+  module.walk([&](tensor::EmptyOp op) { empties.push_back(op); });
+  for (tensor::EmptyOp empty : empties) {
+    for (OpOperand &use : llvm::make_early_inc_range(empty->getUses())) {
+      Operation *user =
+          empty->getBlock()->findAncestorOpInBlock(*use.getOwner());
+      use.set(OpBuilder(user ? user : empty).clone(*empty)->getResult(0));
+    }
+    empty.erase();
+  }
+}
+
+static void protectPublicArguments(ModuleOp module) {
+  for (auto function : module.getOps<func::FuncOp>())
+    for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
+      if (function.isPublic() && isa<TensorType>(type))
+        function.setArgAttr(
+            i, bufferization::BufferizationDialect::kWritableAttrName,
+            BoolAttr::get(module.getContext(), false));
+}
+
+template <typename... OpTys>
+static bool contains(ModuleOp module) {
+  return module
+      .walk([](Operation *op) {
+        return isa<OpTys...>(op) ? WalkResult::interrupt()
+                                 : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+namespace {
+struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
+  using Base::Base;
+
+  static OpPassManager getPreparation() {
+    OpPassManager pm(ModuleOp::getOperationName());
+    pm.addPass(createLiftControlFlowToSCFPass());
+    pm.addPass(createConvertElementwiseToLinalgPass());
+    return pm;
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    Base::getDependentDialects(registry);
+    getPreparation().getDependentDialects(registry);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    OpPassManager preparation = getPreparation();
+    if (failed(runPipeline(preparation, module)))
+      return signalPassFailure();
+
+    RewritePatternSet patterns(&getContext());
+    patterns.add(replacePoison);
+    patterns.add(decompose<tensor::ConcatOp>);
+    patterns.add(decompose<linalg::SoftmaxOp>);
+    linalg::populateDecomposePadPatterns(patterns);
+    walkAndApplyPatterns(module, std::move(patterns));
+    giveEachUseItsOwnEmpty(module);
+    protectPublicArguments(module);
+
+    IRRewriter rewriter(module);
+    if (inPlace && contains<tensor::InsertSliceOp>(module) &&
+        failed(bufferization::eliminateEmptyTensors(rewriter, module)))
+      return signalPassFailure();
+
+    bufferization::OneShotBufferizationOptions options;
+    options.bufferizeFunctionBoundaries = true;
+    options.allowReturnAllocsFromLoops = true;
+    options.bufferAlignment = cpu::bufferAlignment;
+    options.setFunctionBoundaryTypeConversion(
+        bufferization::LayoutMapOption::IdentityLayoutMap);
+    bufferization::BufferizationState state;
+    if (failed(
+            bufferization::runOneShotModuleBufferize(module, options, state)))
+      signalPassFailure();
+  }
+};
+
+struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
+  static OpPassManager getDeallocation() {
+    OpPassManager pm(ModuleOp::getOperationName());
+    bufferization::buildBufferDeallocationPipeline(pm);
+    return pm;
+  }
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<linalg::LinalgDialect>();
+    getDeallocation().getDependentDialects(registry);
+  }
+
+  /// A program that frees buffers by hand is left to do so.
+  bool needsDeallocation() {
+    ModuleOp module = getOperation();
+    auto returnsBuffer = [](func::FuncOp function) {
+      return llvm::any_of(function.getResultTypes(),
+                          llvm::IsaPred<BaseMemRefType>);
+    };
+    return !contains<memref::DeallocOp>(module) &&
+           (contains<memref::AllocOp>(module) ||
+            llvm::any_of(module.getOps<func::FuncOp>(), returnsBuffer));
+  }
+
+  void runOnOperation() override {
+    OpPassManager deallocation = getDeallocation();
+    if (needsDeallocation() &&
+        failed(runPipeline(deallocation, getOperation())))
+      return signalPassFailure();
+
+    IRRewriter rewriter(&getContext());
+    getOperation().walk([&](bufferization::CloneOp op) {
+      rewriter.setInsertionPoint(op);
+      rewriter.replaceOp(op, copyToHeap(rewriter, op));
+    });
+    getOperation().walk([&](memref::CopyOp op) {
+      if (llvm::none_of(op->getOperandTypes(), isStrided))
+        return;
+      rewriter.setInsertionPoint(op);
+      rewriter.replaceOpWithNewOp<linalg::CopyOp>(op, op.getSource(),
+                                                  op.getTarget());
+    });
+  }
+
+  static bool isStrided(Type type) {
+    auto memref = dyn_cast<MemRefType>(type);
+    return memref && !memref.getLayout().isIdentity();
+  }
+
+  static Value copyToHeap(OpBuilder &b, bufferization::CloneOp op) {
+    Location loc = op.getLoc();
+    Value copy = memref::AllocOp::create(
+        b, loc, memref::getMixedSizes(b, loc, op.getInput()),
+        op.getType().getElementType());
+    memref::CopyOp::create(b, loc, op.getInput(), copy);
+    return b.createOrFold<memref::CastOp>(loc, op.getType(), copy);
+  }
+};
+} // namespace

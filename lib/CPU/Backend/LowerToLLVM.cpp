@@ -1,0 +1,221 @@
+//===- LowerToLLVM.cpp - The last step in MLIR ----------------------------===//
+
+#include "CPU/Backend/Passes.h"
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/OpenMPToLLVM/ConvertOpenMPToLLVM.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::quant_ops::cpu {
+#define GEN_PASS_DEF_LOWERTOLLVMPASS
+#include "CPU/Backend/Passes.h.inc"
+} // namespace mlir::quant_ops::cpu
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+/// Moves fixed-size scratch to the start of its function or thread, where LLVM
+/// gives it a place in the frame.
+static void hoistAlloca(memref::AllocaOp alloca) {
+  if (alloca->getNumOperands() != 0)
+    return;
+  Region *region = alloca->getParentRegion();
+  while (!isa<FunctionOpInterface>(region->getParentOp()) &&
+         region->getParentOp()->getName().getStringRef() != "omp.parallel")
+    region = region->getParentRegion();
+  alloca->moveBefore(&region->front(), region->front().begin());
+}
+
+/// A scope may hold only one block, so it must go before loops become branches.
+static void inlineScope(memref::AllocaScopeOp scope) {
+  IRRewriter rewriter(scope);
+  Block &body = scope.getBodyRegion().front();
+  Operation *terminator = body.getTerminator();
+  if (scope.walk([](memref::AllocaOp) { return WalkResult::interrupt(); })
+          .wasInterrupted()) {
+    Value stack = LLVM::StackSaveOp::create(
+        rewriter, scope.getLoc(),
+        LLVM::LLVMPointerType::get(scope.getContext()));
+    rewriter.setInsertionPoint(terminator);
+    LLVM::StackRestoreOp::create(rewriter, scope.getLoc(), stack);
+  }
+  rewriter.inlineBlockBefore(&body, scope);
+  rewriter.replaceOp(scope, terminator->getOperands());
+  rewriter.eraseOp(terminator);
+}
+
+static void lowerAssertions(ModuleOp module) {
+  SmallVector<cf::AssertOp> assertions;
+  module.walk([&](cf::AssertOp op) { assertions.push_back(op); });
+  if (assertions.empty())
+    return;
+  IRRewriter b(module.getBodyRegion());
+  auto fail = LLVM::LLVMFuncOp::create(
+      b, module.getLoc(), cpu::failFunctionName,
+      LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(),
+                                  b.getType<LLVM::LLVMPointerType>()));
+  for (auto [number, op] : llvm::enumerate(llvm::reverse(assertions))) {
+    Location loc = op.getLoc();
+    Block *before = op->getBlock();
+    Block *after = b.splitBlock(before, op->getIterator());
+    Block *failure = b.createBlock(after);
+    Value message = LLVM::createGlobalString(
+        loc, b, ("__quant_ops_message" + Twine(number)).str(),
+        op.getMsg().str() + '\0', LLVM::Linkage::Private);
+    LLVM::CallOp::create(b, loc, fail, message);
+    LLVM::UnreachableOp::create(b, loc);
+    b.setInsertionPointToEnd(before);
+    cf::CondBranchOp::create(b, loc, op.getArg(), after, failure);
+    b.eraseOp(op);
+  }
+}
+
+static void populateMathExpansions(RewritePatternSet &patterns,
+                                   bool approximate) {
+  math::populateExpansionPatterns(patterns, {"fpowi"});
+  if (!approximate)
+    return;
+  populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
+    return llvm::is_contained(
+        {math::ExpOp::getOperationName(), math::LogOp::getOperationName(),
+         math::TanhOp::getOperationName(), math::ErfOp::getOperationName()},
+        name);
+  });
+}
+
+/// Leaves the vector ops that have a counterpart in LLVM.
+static void populateVectorExpansions(RewritePatternSet &patterns) {
+  vector::populateVectorToVectorCanonicalizationPatterns(patterns);
+  vector::populateVectorBitCastLoweringPatterns(patterns);
+  vector::populateVectorBroadcastLoweringPatterns(patterns);
+  vector::populateVectorContractLoweringPatterns(
+      patterns, vector::VectorContractLowering::OuterProduct);
+  vector::populateVectorMaskOpLoweringPatterns(patterns);
+  vector::populateVectorShapeCastLoweringPatterns(patterns);
+  vector::populateVectorInterleaveLoweringPatterns(patterns);
+  vector::populateVectorTransposeLoweringPatterns(
+      patterns, vector::VectorTransposeLowering::Shuffle1D);
+  vector::populateVectorTransferLoweringPatterns(patterns,
+                                                 /*maxTransferRank=*/1);
+  vector::populateVectorMaskMaterializationPatterns(
+      patterns, /*force32BitVectorIndices=*/false);
+  vector::populateVectorInsertExtractStridedSliceTransforms(patterns);
+  vector::populateVectorStepLoweringPatterns(patterns);
+  vector::populateVectorRankReducingFMAPattern(patterns);
+  vector::populateVectorGatherLoweringPatterns(patterns);
+  vector::populateVectorFromElementsUnrollPatterns(patterns);
+  vector::populateVectorToElementsUnrollPatterns(patterns);
+}
+
+/// LLVM holds these types as integers, so it can move them but not compute.
+static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
+  auto isTiny = [](Type type) {
+    auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
+    return element && element.getWidth() <= 8;
+  };
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
+            op->getDialect()) ||
+        isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op) ||
+        (llvm::none_of(op->getOperandTypes(), isTiny) &&
+         llvm::none_of(op->getResultTypes(), isTiny)))
+      return success();
+    return emitError(op->getLoc())
+           << "'" << op->getName() << "' has no CPU code for floats of 8 bits "
+           << "or fewer; convert them with quant_ops.quantize and "
+           << "quant_ops.dequantize";
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    module.walk(hoistAlloca);
+    module.walk(inlineScope);
+    expand();
+    if (failed(refuseTinyFloatArithmetic(module)) || failed(lowerLoops()))
+      return signalPassFailure();
+    if (llvm::any_of(module.getOps(), [](Operation &op) {
+          return op.hasAttr(cpu::entryAttrName);
+        }))
+      lowerAssertions(module);
+    if (failed(convert()))
+      signalPassFailure();
+  }
+
+  void expand() {
+    RewritePatternSet patterns(&getContext());
+    populateMathExpansions(patterns, approximate);
+    populateVectorExpansions(patterns);
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    // The patterns only rewrite what is illegal, so this converges.
+    std::ignore = applyPatternsGreedily(
+        getOperation(), std::move(patterns),
+        GreedyRewriteConfig().setRegionSimplificationLevel(
+            GreedySimplifyRegionLevel::Disabled));
+  }
+
+  /// Also calls the C library for the functions that LLVM has no intrinsic for.
+  LogicalResult lowerLoops() {
+    RewritePatternSet patterns(&getContext());
+    populateSCFToControlFlowConversionPatterns(patterns);
+    populateMathToLibmConversionPatterns(patterns);
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *op) {
+      return op->getName().getDialectNamespace() != "scf" &&
+             !isa<math::ErfOp, math::ErfcOp, math::AcoshOp, math::AsinhOp,
+                  math::AtanhOp, math::CbrtOp, math::ExpM1Op, math::Log1pOp>(
+                 op);
+    });
+    return applyPartialConversion(getOperation(), target, std::move(patterns));
+  }
+
+  LogicalResult convert() {
+    LowerToLLVMOptions options(&getContext());
+    options.overrideIndexBitwidth(indexWidth);
+    LLVMTypeConverter converter(&getContext(), options);
+    RewritePatternSet patterns(&getContext());
+    arith::populateArithToLLVMConversionPatterns(converter, patterns);
+    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+    cf::populateAssertToLLVMConversionPattern(converter, patterns);
+    index::populateIndexToLLVMConversionPatterns(converter, patterns);
+    ub::populateUBToLLVMConversionPatterns(converter, patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+    populateFuncToLLVMConversionPatterns(converter, patterns);
+    populateMathToLLVMConversionPatterns(converter, patterns);
+    populateOpenMPToLLVMConversionPatterns(converter, patterns);
+    populateVectorToLLVMConversionPatterns(converter, patterns);
+    vector::populateVectorTransferLoweringPatterns(patterns,
+                                                   /*maxTransferRank=*/1);
+
+    LLVMConversionTarget target(getContext());
+    target.addLegalOp<ModuleOp>();
+    target.addLegalOp(OperationName("omp.terminator", &getContext()));
+    configureOpenMPToLLVMConversionLegality(target, converter);
+    return applyFullConversion(getOperation(), target, std::move(patterns));
+  }
+};
+} // namespace

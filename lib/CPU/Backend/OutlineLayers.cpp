@@ -1,0 +1,115 @@
+//===- OutlineLayers.cpp - A function for each loop nest ------------------===//
+
+#include "CPU/Backend/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+#include <unordered_map>
+
+namespace mlir::quant_ops::cpu {
+#define GEN_PASS_DEF_OUTLINELAYERSPASS
+#include "CPU/Backend/Passes.h.inc"
+} // namespace mlir::quant_ops::cpu
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+/// Assertions stay behind, where a failure can become a returned status.
+static bool isLayer(Operation &op) {
+  return op.getNumRegions() != 0 && op.getNumResults() == 0 &&
+         !op.walk([](cf::AssertOp) {
+              return WalkResult::interrupt();
+            }).wasInterrupted();
+}
+
+/// Whether `op` gives a value that code is better for knowing: a constant, or
+/// pure arithmetic on vectors that was hoisted out of the layer.
+static bool shouldSink(Operation *op) {
+  return op && (op->hasTrait<OpTrait::ConstantLike>() ||
+                (isPure(op) && op->getNumRegions() == 0 &&
+                 op->getNumOperands() == 1 && op->getNumResults() == 1 &&
+                 isa<VectorType>(op->getResult(0).getType())));
+}
+
+/// Makes `value` available in the body that `b` builds.
+static void capture(OpBuilder &b, Value value, IRMapping &mapping,
+                    SmallVectorImpl<Value> &arguments) {
+  if (mapping.contains(value))
+    return;
+  if (Operation *producer = value.getDefiningOp(); shouldSink(producer)) {
+    for (Value operand : producer->getOperands())
+      capture(b, operand, mapping, arguments);
+    b.clone(*producer, mapping);
+    return;
+  }
+  mapping.map(value,
+              b.getBlock()->addArgument(value.getType(), value.getLoc()));
+  arguments.push_back(value);
+}
+
+/// Returns a detached function that does what `layer` does.
+static func::FuncOp cloneIntoFunction(Operation *layer,
+                                      SmallVectorImpl<Value> &arguments) {
+  OpBuilder b(layer->getContext());
+  auto function = func::FuncOp::create(layer->getLoc(), "__quant_ops_layer",
+                                       b.getFunctionType({}, {}));
+  function.setPrivate();
+  function.setNoInline(true);
+  b.setInsertionPointToStart(function.addEntryBlock());
+
+  SetVector<Value> used(layer->operand_begin(), layer->operand_end());
+  getUsedValuesDefinedAbove(layer->getRegions(), used);
+  IRMapping mapping;
+  for (Value value : used)
+    capture(b, value, mapping, arguments);
+  b.clone(*layer, mapping);
+  func::ReturnOp::create(b, layer->getLoc());
+  function.setType(b.getFunctionType(function.front().getArgumentTypes(), {}));
+  return function;
+}
+
+static size_t hashBody(func::FuncOp function) {
+  llvm::hash_code hash = hash_value(function.getFunctionType());
+  function.getBody().walk([&](Operation *op) {
+    hash = llvm::hash_combine(hash, op->getName(), op->hashProperties());
+  });
+  return hash;
+}
+
+namespace {
+struct OutlineLayersPass
+    : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
+  void runOnOperation() override {
+    SmallVector<Operation *> layers;
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (function.isPublic() && !function.isExternal())
+        for (Operation &op : llvm::make_filter_range(function.front(), isLayer))
+          layers.push_back(&op);
+
+    SymbolTable symbols(getOperation());
+    std::unordered_map<size_t, SmallVector<func::FuncOp>> outlined;
+    for (auto [number, layer] : llvm::enumerate(layers)) {
+      SmallVector<Value> arguments;
+      func::FuncOp function = cloneIntoFunction(layer, arguments);
+      SmallVector<func::FuncOp> &similar = outlined[hashBody(function)];
+      auto *same = llvm::find_if(similar, [&](func::FuncOp other) {
+        return OperationEquivalence::isRegionEquivalentTo(
+            &other.getBody(), &function.getBody(),
+            OperationEquivalence::IgnoreLocations);
+      });
+      if (same != similar.end()) {
+        function.erase();
+        function = *same;
+      } else {
+        function.setName((function.getName() + Twine(number)).str());
+        symbols.insert(function);
+        similar.push_back(function);
+      }
+      OpBuilder b(layer);
+      func::CallOp::create(b, layer->getLoc(), function, arguments);
+      layer->erase();
+    }
+  }
+};
+} // namespace

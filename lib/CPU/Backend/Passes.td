@@ -1,0 +1,87 @@
+//===- Passes.td - Buffers, and the way to LLVM ---------------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_BACKEND_PASSES_TD
+#define QUANT_OPS_LIB_CPU_BACKEND_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Turns tensors into buffers with identity layouts";
+  let description = [{
+    Runs upstream's one-shot bufferization, after rewriting what it and the
+    deallocation cannot take: branches become structured control flow, and
+    `tensor.pad`, `tensor.concat` and `linalg.softmax` are decomposed. A public
+    function never writes to its arguments.
+  }];
+  let options = [
+    Option<"inPlace", "in-place", "bool", "true",
+           "Compute a tensor in the slice that it is later inserted into">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::func::FuncOp"> {
+  let summary = "Places static buffers in one workspace, by lifetime";
+  let description = [{
+    Each buffer of static size that does not outlive the function becomes a
+    64-byte aligned view of one workspace. Buffers share bytes where their
+    lifetimes do not overlap.
+
+    The function allocates its workspace, unless it is marked `quant_ops.entry`.
+    Then the caller provides the memory: each result of static size becomes an
+    argument marked `quant_ops.result`, and the workspace is the last argument.
+  }];
+  let options = [
+    Option<"share", "share", "bool", "true",
+           "Use the workspace, rather than leave each buffer on the heap">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def DeallocatePass : Pass<"quant-ops-cpu-deallocate", "::mlir::ModuleOp"> {
+  let summary = "Frees the buffers that are left on the heap";
+  let description = [{
+    Runs upstream's ownership-based deallocation, if anything is allocated.
+    Strided copies become `linalg.copy`, which needs no run-time library.
+  }];
+}
+
+def OutlineLayersPass
+    : Pass<"quant-ops-cpu-outline-layers", "::mlir::ModuleOp"> {
+  let summary = "Moves each top-level loop nest into a function";
+  let description = [{
+    LLVM's time grows faster than the size of a function, and a network repeats
+    its layers. Loop nests that differ only in their buffers share a function.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+}
+
+def LowerToLLVMPass : Pass<"quant-ops-cpu-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers loops, vectors and buffers to the LLVM dialect";
+  let description = [{
+    Everything is converted, or the op that cannot be is reported. In a module
+    with a `quant_ops.entry` function, a failed `cf.assert` passes its message
+    to `__quant_ops_fail`, which must not return.
+  }];
+  let options = [
+    Option<"indexWidth", "index-width", "unsigned", "64",
+           "The width of the target's pointers">,
+    Option<"approximate", "approximate", "bool", "true",
+           "Expand exp, log, tanh and erf to polynomials, which vectorize">
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect", "::mlir::vector::VectorDialect"
+  ];
+}
+
+#endif // QUANT_OPS_LIB_CPU_BACKEND_PASSES_TD

@@ -1,0 +1,126 @@
+//===- Options.cpp - The machine to generate code for ---------------------===//
+
+#include "CPU/Pipeline.h"
+#include "Support/Files.h"
+#include "Support/Limits.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using cpu::Options;
+
+static const llvm::Target *lookupTarget(const llvm::Triple &triple) {
+  [[maybe_unused]] static const bool initialized = [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
+    return true;
+  }();
+  std::string ignored;
+  return llvm::TargetRegistry::lookupTarget(triple, ignored);
+}
+
+static SmallVector<std::string> getHostFeatures() {
+  SmallVector<std::string> features;
+  for (const auto &feature : llvm::sys::getHostCPUFeatures())
+    features.push_back((feature.second ? "+" : "-") + feature.first().str());
+  llvm::sort(features);
+  return features;
+}
+
+static bool isKnownFeature(const llvm::MCSubtargetInfo &info, StringRef flag) {
+  return (flag.consume_front("+") || flag.consume_front("-")) &&
+         llvm::any_of(info.getAllProcessorFeatures(),
+                      [&](const auto &known) { return flag == known.Key; });
+}
+
+/// Spells out what `flags` make of the features of the CPU in `info`.
+static std::string expandFeatures(llvm::MCSubtargetInfo &info,
+                                  ArrayRef<std::string> flags) {
+  llvm::FeatureBitset defaults = info.getFeatureBits();
+  for (const std::string &flag : flags)
+    if (isKnownFeature(info, flag))
+      info.ApplyFeatureFlag(flag);
+  SmallVector<std::string> on, off;
+  for (const llvm::SubtargetFeatureKV &feature :
+       info.getAllProcessorFeatures()) {
+    if (info.hasFeature(feature.Value))
+      on.push_back(std::string("+") + feature.Key);
+    else if (defaults.test(feature.Value))
+      off.push_back(std::string("-") + feature.Key);
+  }
+  llvm::append_range(on, off);
+  return llvm::join(on, ",");
+}
+
+llvm::Expected<Options> Options::resolve(StringRef triple, StringRef cpu,
+                                         StringRef features, unsigned threads) {
+  if (threads < 1 || threads > limits::maxThreads)
+    return makeError("threads (" + Twine(threads) + ") must be from 1 to " +
+                     Twine(limits::maxThreads));
+  llvm::Triple parsed(triple.empty() ? llvm::sys::getProcessTriple()
+                                     : llvm::Triple::normalize(triple));
+  const llvm::Target *target = lookupTarget(parsed);
+  if (!target)
+    return makeError("unknown target triple '" + triple +
+                     "'; examples are x86_64-linux-gnu, aarch64-linux-gnu and "
+                     "thumbv7m-none-eabi");
+  if (!parsed.isLittleEndian() || parsed.isArch16Bit())
+    return makeError("the target '" + triple +
+                     "' must be little-endian, with 32-bit or 64-bit pointers");
+
+  bool isHost = cpu == "native" || (cpu.empty() && triple.empty());
+  Options options{parsed.str(),
+                  (isHost ? llvm::sys::getHostCPUName() : cpu).str(), "",
+                  threads};
+  std::unique_ptr<llvm::MCSubtargetInfo> info(
+      target->createMCSubtargetInfo(parsed, "", ""));
+  if (!options.cpu.empty() && !info->isCPUStringValid(options.cpu))
+    return makeError("unknown CPU '" + options.cpu + "' for " + options.triple);
+
+  SmallVector<std::string> flags;
+  if (isHost)
+    flags = getHostFeatures();
+  for (StringRef flag : llvm::split(features, ',')) {
+    if (flag.empty())
+      continue;
+    if (!isKnownFeature(*info, flag))
+      return makeError("unknown feature '" + flag + "' for " + options.triple +
+                       "; write each as +name or -name");
+    flags.push_back(flag.str());
+  }
+  info.reset(target->createMCSubtargetInfo(parsed, options.cpu, ""));
+  options.features = expandFeatures(*info, flags);
+  if (parsed.getArch() == llvm::Triple::x86_64 && !options.cpu.empty() &&
+      !options.hasFeature("64bit"))
+    return makeError("the CPU '" + options.cpu + "' cannot run 64-bit code");
+  return options;
+}
+
+bool Options::hasFeature(StringRef name) const {
+  return llvm::any_of(llvm::split(features, ','), [&](StringRef flag) {
+    return flag.consume_front("+") && flag == name;
+  });
+}
+
+unsigned Options::getPointerWidth() const {
+  return llvm::Triple(triple).getArchPointerBitWidth();
+}
+
+std::unique_ptr<llvm::TargetMachine> Options::createTargetMachine() const {
+  llvm::Triple parsed(triple);
+  llvm::TargetOptions targetOptions;
+  targetOptions.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  bool isBareMetal = parsed.getOS() == llvm::Triple::UnknownOS;
+  return std::unique_ptr<llvm::TargetMachine>(
+      lookupTarget(parsed)->createTargetMachine(
+          parsed, cpu, features, targetOptions,
+          isBareMetal ? llvm::Reloc::Static : llvm::Reloc::PIC_));
+}

@@ -1,0 +1,1 @@
+add_quant_ops_library(Support Files.cpp Limits.cpp)

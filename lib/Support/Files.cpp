@@ -1,0 +1,113 @@
+//===- Files.cpp - Reading and writing users' files -----------------------===//
+
+#include "Support/Files.h"
+
+#include "Support/Limits.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Signals.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+using llvm::MemoryBuffer;
+namespace fs = llvm::sys::fs;
+
+int quant_ops::reportError(Error error) {
+  if (!error)
+    return 0;
+  // An empty message stands for a diagnostic that was already printed.
+  std::string message = toString(std::move(error));
+  if (!message.empty())
+    llvm::WithColor::error() << message << "\n";
+  return 1;
+}
+
+llvm::Expected<std::unique_ptr<MemoryBuffer>>
+quant_ops::readFile(StringRef path) {
+  uint64_t size = 0;
+  if (path != "-" && !fs::file_size(path, size) && size > limits::maxBytes)
+    return makeError("cannot read '" + path + "': its " + Twine(size) +
+                     " bytes are over the limit of " + Twine(limits::maxBytes));
+  auto buffer = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
+                                             /*RequiresNullTerminator=*/true,
+                                             llvm::Align(64));
+  if (!buffer)
+    return makeError("cannot read '" + path +
+                     "': " + buffer.getError().message());
+  StringRef content = (*buffer)->getBuffer();
+  if (content.consume_front("\xEF\xBB\xBF"))
+    return MemoryBuffer::getMemBufferCopy(content,
+                                          (*buffer)->getBufferIdentifier());
+  return std::move(*buffer);
+}
+
+static Error makeWriteError(StringRef path, std::error_code code) {
+  return makeError("cannot write '" + path + "': " + code.message());
+}
+
+static Error writeAndFlush(StringRef path, llvm::raw_fd_ostream &stream,
+                           function_ref<Error(raw_ostream &)> write) {
+  Error error = write(stream);
+  stream.flush();
+  std::error_code code = stream.error();
+  stream.clear_error();
+  if (error || !code)
+    return error;
+  return makeWriteError(path, code);
+}
+
+OutputFiles::~OutputFiles() {
+  for (const Pending &file : pending) {
+    std::ignore = fs::remove(file.temporary);
+    llvm::sys::DontRemoveFileOnSignal(file.temporary);
+  }
+}
+
+Error OutputFiles::add(StringRef path,
+                       function_ref<Error(raw_ostream &)> write) {
+  if (path == "-")
+    return writeAndFlush(path, llvm::outs(), write);
+
+  fs::file_status status;
+  bool exists = !fs::status(path, status);
+  if (exists && !fs::is_regular_file(status)) {
+    std::error_code code;
+    llvm::raw_fd_ostream stream(path, code);
+    return code ? makeWriteError(path, code)
+                : writeAndFlush(path, stream, write);
+  }
+
+  // A symbolic link stays one: the file that it names is replaced.
+  SmallString<128> destination;
+  if (!exists || fs::real_path(path, destination))
+    destination = path;
+  // Only the suffix is a model, since the user's path may hold a '%'.
+  SmallString<16> suffix;
+  fs::createUniquePath(".%%%%%%%%%%.tmp", suffix, /*MakeAbsolute=*/false);
+  std::string temporary = (destination + suffix).str();
+  std::error_code code;
+  llvm::raw_fd_ostream stream(temporary, code, fs::CD_CreateNew);
+  if (code)
+    return makeWriteError(path, code);
+  llvm::sys::RemoveFileOnSignal(temporary);
+  pending.push_back({temporary, destination.str().str()});
+  if (exists)
+    std::ignore = fs::setPermissions(temporary, status.permissions());
+  return writeAndFlush(path, stream, write);
+}
+
+Error OutputFiles::add(StringRef path, StringRef content) {
+  return add(path, [&](raw_ostream &os) {
+    os << content;
+    return Error::success();
+  });
+}
+
+Error OutputFiles::commit() {
+  for (const Pending &file : pending)
+    if (std::error_code code = fs::rename(file.temporary, file.destination))
+      return makeWriteError(file.destination, code);
+  return Error::success();
+}

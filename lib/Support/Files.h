@@ -1,0 +1,53 @@
+//===- Files.h - Reading and writing users' files -------------------------===//
+
+#ifndef QUANT_OPS_LIB_SUPPORT_FILES_H
+#define QUANT_OPS_LIB_SUPPORT_FILES_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace mlir::quant_ops {
+
+inline llvm::Error makeError(const Twine &message) {
+  return llvm::createStringError(message);
+}
+
+/// Prints `error`, if it is one, and returns the exit status that goes with it.
+int reportError(llvm::Error error);
+
+/// Reads `path`, or standard input for "-", without a leading byte-order mark.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+
+/// Output files that replace their destinations only once all are complete, so
+/// that a failure leaves every existing file as it was.
+class OutputFiles {
+public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles &) = delete;
+  OutputFiles &operator=(const OutputFiles &) = delete;
+  ~OutputFiles();
+
+  /// Writes the future content of `path`. Standard output ("-"), devices and
+  /// pipes cannot be replaced, and are written at once.
+  llvm::Error add(StringRef path,
+                  function_ref<llvm::Error(raw_ostream &)> write);
+  llvm::Error add(StringRef path, StringRef content);
+
+  llvm::Error commit();
+
+private:
+  struct Pending {
+    std::string temporary;
+    std::string destination;
+  };
+  std::vector<Pending> pending;
+};
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_SUPPORT_FILES_H

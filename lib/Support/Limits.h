@@ -1,0 +1,36 @@
+//===- Limits.h - What the tools refuse to take on ------------------------===//
+
+#ifndef QUANT_OPS_LIB_SUPPORT_LIMITS_H
+#define QUANT_OPS_LIB_SUPPORT_LIMITS_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+
+#include <cstdint>
+
+namespace mlir {
+class Operation;
+
+namespace quant_ops::limits {
+
+constexpr int64_t maxRank = 32;
+/// How deep brackets of any kind may nest in a text file.
+constexpr int64_t maxNesting = 256;
+constexpr int64_t maxElements = int64_t(1) << 34;
+/// The size of one file, one buffer or the workspace.
+constexpr uint64_t maxBytes = uint64_t(1) << 34;
+constexpr unsigned maxThreads = 1024;
+
+/// Checks the rank and the element count. Dynamic sizes count as 1.
+llvm::Error checkShape(ArrayRef<int64_t> shape);
+
+/// Checks MLIR text before upstream's recursive parser sees it.
+llvm::Error checkNesting(StringRef text, StringRef fileName);
+
+/// Checks the shape of every value under `root`, and reports the first fault.
+LogicalResult checkShapes(Operation *root);
+
+} // namespace quant_ops::limits
+} // namespace mlir
+
+#endif // QUANT_OPS_LIB_SUPPORT_LIMITS_H
