@@ -1,1 +1,2 @@
 add_subdirectory(quant-opt)
+add_subdirectory(quant-run)

@@ -4,6 +4,7 @@
 
 #include "Support/Limits.h"
 #include "llvm/ADT/SmallString.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -22,6 +23,17 @@ int quant_ops::reportError(Error error) {
   if (!message.empty())
     llvm::WithColor::error() << message << "\n";
   return 1;
+}
+
+std::string quant_ops::escapeControls(StringRef text) {
+  std::string escaped;
+  for (char c : text) {
+    if (llvm::isPrint(c) || !llvm::isASCII(c))
+      escaped += c;
+    else
+      escaped += "\\x" + llvm::toHex(StringRef(&c, 1));
+  }
+  return escaped;
 }
 
 llvm::Expected<std::unique_ptr<MemoryBuffer>>

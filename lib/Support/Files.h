@@ -20,6 +20,9 @@ inline llvm::Error makeError(const Twine &message) {
 /// Prints `error`, if it is one, and returns the exit status that goes with it.
 int reportError(llvm::Error error);
 
+/// Spells out control characters, so that a user's name stays on its line.
+std::string escapeControls(StringRef text);
+
 /// Reads `path`, or standard input for "-", without a leading byte-order mark.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 

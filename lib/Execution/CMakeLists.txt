@@ -1,0 +1,14 @@
+add_quant_ops_library(Execution
+  Array.cpp
+  Compiler.cpp
+  Entry.cpp
+  Executable.cpp
+  LLVM.cpp
+  Memory.cpp
+  Npy.cpp
+  Session.cpp
+  Specialize.cpp
+  LINK_LIBS QuantOps::Pipelines)
+
+set_source_files_properties(Executable.cpp PROPERTIES COMPILE_DEFINITIONS
+  QUANT_OPS_OPENMP_LIBRARY="${LLVM_LIBRARY_DIR}/libomp${CMAKE_SHARED_LIBRARY_SUFFIX}")

@@ -1,0 +1,158 @@
+//===- Entry.cpp - The function that a tool calls -------------------------===//
+
+#include "Execution/Entry.h"
+
+#include "CPU/Backend/Passes.h"
+#include "Execution/Array.h"
+#include "Support/Files.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+using llvm::Expected;
+
+static Expected<func::FuncOp> selectFunction(ModuleOp module, StringRef name) {
+  SmallVector<StringRef> publicNames;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (function.isPublic())
+      publicNames.push_back(function.getName());
+  StringRef wanted = !name.empty()             ? name
+                     : publicNames.size() == 1 ? publicNames.front()
+                                               : "main";
+  auto function = module.lookupSymbol<func::FuncOp>(wanted);
+  if (function && !function.isExternal())
+    return function;
+  if (publicNames.empty())
+    return makeError("the file has no public function");
+  return makeError(llvm::formatv(
+      "the file defines no function '{0}'; choose one with --function: {1}",
+      wanted, llvm::iterator_range(publicNames)));
+}
+
+namespace {
+/// Builds a function of plain tensors around a call.
+class EntryBuilder {
+public:
+  explicit EntryBuilder(func::FuncOp entry)
+      : b(entry.getLoc(), entry.getContext()) {
+    b.setInsertionPointToStart(entry.addEntryBlock());
+  }
+
+  /// Adds the arguments that make up a value of `type`.
+  Value addInput(Type type, const Port &port) {
+    Port &input = signature.inputs.emplace_back(port);
+    input.type = getArrayType(type);
+    Value argument = b.getBlock()->addArgument(input.type, b.getLoc());
+    if (type == input.type)
+      return argument;
+    return tensor::ExtractOp::create(b, argument, ValueRange());
+  }
+
+  void addResult(Value value, const Port &port) {
+    Port &result = signature.results.emplace_back(port);
+    result.type = getArrayType(value.getType());
+    if (value.getType() != result.type)
+      value = tensor::FromElementsOp::create(b, result.type, value);
+    results.push_back(value);
+  }
+
+  static RankedTensorType getArrayType(Type type) {
+    if (type.isIntOrIndexOrFloat())
+      return RankedTensorType::get({}, type);
+    return dyn_cast<RankedTensorType>(type);
+  }
+
+  ImplicitLocOpBuilder b;
+  Signature signature;
+  SmallVector<Value> results;
+};
+} // namespace
+
+static Error checkTypes(TypeRange types, StringRef role) {
+  for (auto [number, type] : llvm::enumerate(types)) {
+    RankedTensorType array = EntryBuilder::getArrayType(type);
+    if (!array || array.getEncoding() || !DType::get(array.getElementType()))
+      return makeError(llvm::formatv(
+          "{0} {1} has type {2}; only scalars and ranked tensors of integers "
+          "and floats can be passed as arrays",
+          role, number, type));
+  }
+  return Error::success();
+}
+
+static Port describePort(DictionaryAttr attributes) {
+  Port port;
+  if (!attributes)
+    return port;
+  if (auto name = attributes.getAs<StringAttr>("quant_ops.name"))
+    port.name = name.str();
+  port.isUnsigned = attributes.contains("quant_ops.unsigned");
+  return port;
+}
+
+/// Replaces `call` by its callee's body, if that is one block that nothing else
+/// calls.
+static void inlineOnlyCall(func::CallOp call, func::FuncOp callee) {
+  if (!callee.getBody().hasOneBlock() ||
+      !isa<func::ReturnOp>(callee.front().back()) ||
+      !llvm::hasSingleElement(*callee.getSymbolUses(callee->getParentOp())))
+    return;
+  IRRewriter rewriter(call);
+  Operation *terminator = callee.front().getTerminator();
+  rewriter.inlineBlockBefore(&callee.front(), call, call.getOperands());
+  rewriter.replaceOp(call, terminator->getOperands());
+  rewriter.eraseOp(terminator);
+  rewriter.eraseOp(callee);
+}
+
+Expected<Signature> quant_ops::prepareEntry(ModuleOp module, StringRef name) {
+  Expected<func::FuncOp> selected = selectFunction(module, name);
+  if (!selected)
+    return selected.takeError();
+  func::FuncOp callee = *selected;
+  if (Error error = checkTypes(callee.getArgumentTypes(), "argument"))
+    return error;
+  if (Error error = checkTypes(callee.getResultTypes(), "result"))
+    return error;
+  for (auto function : module.getOps<func::FuncOp>()) {
+    function.setPrivate();
+    function->removeAttr(cpu::entryAttrName);
+  }
+
+  auto entry = func::FuncOp::create(callee.getLoc(), "__quant_ops_entry",
+                                    FunctionType::get(module.getContext(), {}, {}));
+  SymbolTable(module).insert(entry);
+  EntryBuilder builder(entry);
+  ImplicitLocOpBuilder &b = builder.b;
+  builder.signature.name = callee.getName();
+  SmallVector<Value> operands;
+  for (auto [i, type] : llvm::enumerate(callee.getArgumentTypes()))
+    operands.push_back(
+        builder.addInput(type, describePort(callee.getArgAttrDict(i))));
+  auto call = func::CallOp::create(b, callee, operands);
+  for (auto [i, result] : llvm::enumerate(call.getResults()))
+    builder.addResult(result, describePort(callee.getResultAttrDict(i)));
+  func::ReturnOp::create(b, builder.results);
+  entry.setType(b.getFunctionType(entry.front().getArgumentTypes(),
+                                  ValueRange(builder.results).getTypes()));
+  entry->setAttr(cpu::entryAttrName, b.getUnitAttr());
+  inlineOnlyCall(call, callee);
+  return std::move(builder.signature);
+}
+
+func::FuncOp quant_ops::getEntry(ModuleOp module) {
+  return *llvm::find_if(module.getOps<func::FuncOp>(), [](func::FuncOp op) {
+    return op->hasAttr(cpu::entryAttrName);
+  });
+}
+
+std::string quant_ops::describeLocation(Location loc) {
+  if (auto name = loc->findInstanceOf<NameLoc>())
+    return name.getName().str();
+  if (auto file = loc->findInstanceOf<FileLineColLoc>())
+    return llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
+                         file.getLine(), file.getColumn());
+  return "<unknown>";
+}

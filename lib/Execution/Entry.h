@@ -1,0 +1,51 @@
+//===- Entry.h - The function that a tool calls ---------------------------===//
+
+#ifndef QUANT_OPS_LIB_EXECUTION_ENTRY_H
+#define QUANT_OPS_LIB_EXECUTION_ENTRY_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::quant_ops {
+
+/// One array that goes into the entry function or comes out of it.
+struct Port {
+  /// Empty unless the program gives one.
+  std::string name;
+  RankedTensorType type;
+  bool isUnsigned = false;
+};
+
+struct Signature {
+  std::string name;
+  SmallVector<Port> inputs, results;
+};
+
+/// Makes the function `name` (by default `main`, or the only public one) the
+/// module's entry, and removes what it does not use. Afterwards it takes and
+/// returns only ranked tensors of signless elements: a scalar becomes a tensor
+/// of rank 0, and a quantized tensor its storage, scale and zero point.
+llvm::Expected<Signature> prepareEntry(ModuleOp module, StringRef name);
+
+func::FuncOp getEntry(ModuleOp module);
+
+/// Asserts the constraints of quant_ops, and those of other ops on dynamic
+/// sizes, unless the check would run for each element.
+void insertRuntimeChecks(ModuleOp module);
+
+/// Gives the entry's arguments static shapes and propagates them. Leaves the
+/// module as it was if it is not valid for them, since its own checks then say
+/// why, or else guard the part that is not.
+void specialize(OwningOpRef<ModuleOp> &module,
+                ArrayRef<ArrayRef<int64_t>> shapes);
+
+/// The message of the first assertion that is known to fail in every run.
+std::optional<std::string> findCertainFailure(ModuleOp module);
+
+/// The name of the layer at `loc`, or else its file, line and column.
+std::string describeLocation(Location loc);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_EXECUTION_ENTRY_H

@@ -1,0 +1,130 @@
+//===- LLVM.cpp - From the LLVM dialect to machine code -------------------===//
+
+#include "Execution/LLVM.h"
+
+#include "Support/Files.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+
+CompiledModule::CompiledModule() = default;
+CompiledModule::CompiledModule(CompiledModule &&) = default;
+CompiledModule::~CompiledModule() = default;
+
+/// Returns the bytes of a constant that is large and stored as in memory.
+static ArrayRef<char> getLargeBytes(Attribute value) {
+  constexpr size_t minSize = 256;
+  if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(value))
+    return resource.getData();
+  auto dense = dyn_cast_if_present<DenseIntOrFPElementsAttr>(value);
+  if (!dense || dense.isSplat() || dense.getRawData().size() < minSize ||
+      !dense.getElementType().isIntOrFloat() ||
+      !llvm::is_contained({8U, 16U, 32U, 64U},
+                          dense.getElementType().getIntOrFloatBitWidth()))
+    return {};
+  return dense.getRawData();
+}
+
+/// LLVM would copy these several times over, and one element at a time.
+static std::vector<ExternalConstant> takeLargeConstants(ModuleOp module) {
+  std::vector<ExternalConstant> constants;
+  for (auto global : module.getOps<LLVM::GlobalOp>()) {
+    ArrayRef<char> bytes = getLargeBytes(global.getValueOrNull());
+    if (bytes.empty() || !global.getConstant())
+      continue;
+    constants.push_back({global.getSymName().str(), bytes});
+    global.removeValueAttr();
+    global.setLinkage(LLVM::Linkage::External);
+    global.setAlignment(std::nullopt);
+  }
+  return constants;
+}
+
+Error quant_ops::translate(ModuleOp module, StringRef entryName,
+                           const cpu::Options &target,
+                           CompiledModule &compiled) {
+  MLIRContext &context = *module.getContext();
+  registerBuiltinDialectTranslation(context);
+  registerLLVMDialectTranslation(context);
+  registerOpenMPDialectTranslation(context);
+  Builder b(&context);
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  b.getStringAttr(target.triple));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  b.getStringAttr(target.createTargetMachine()
+                                      ->createDataLayout()
+                                      .getStringRepresentation()));
+
+  compiled.constants = takeLargeConstants(module);
+  compiled.context = std::make_unique<llvm::LLVMContext>();
+  compiled.module = translateModuleToLLVMIR(module, *compiled.context, "model");
+  if (!compiled.module)
+    return makeError("");
+  compiled.entry = compiled.module->getFunction(entryName);
+  for (llvm::Function &function : *compiled.module) {
+    function.setDoesNotThrow();
+    if (function.isDeclaration())
+      continue;
+    function.setLinkage(llvm::GlobalValue::InternalLinkage);
+    // Leaves the C library's names free for the calls that LLVM makes.
+    function.setName("model." + function.getName());
+  }
+  return Error::success();
+}
+
+/// The code arrives tiled, unrolled and vectorized, so this only removes the
+/// memref descriptors and tidies the loops.
+static constexpr StringLiteral passPipeline =
+    "always-inline,function(sroa,early-cse),ipsccp,deadargelim,globaldce,"
+    "function(instcombine<no-verify-fixpoint>,simplifycfg,reassociate,"
+    "loop-mssa(loop-rotate,licm),early-cse<memssa>,loop(indvars,loop-deletion),"
+    "sroa,vector-combine,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
+
+static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  if (Error error = builder.parsePassPipeline(passes, passPipeline))
+    return error;
+  passes.run(module, modules);
+  return Error::success();
+}
+
+llvm::Expected<SmallVector<char, 0>>
+quant_ops::emitCode(llvm::Module &module, const cpu::Options &target,
+                    bool assembly) {
+  std::unique_ptr<llvm::TargetMachine> machine = target.createTargetMachine();
+  if (Error error = optimize(module, *machine))
+    return error;
+  SmallVector<char, 0> code;
+  llvm::raw_svector_ostream stream(code);
+  {
+    llvm::legacy::PassManager passes;
+    if (machine->addPassesToEmitFile(passes, stream, nullptr,
+                                     assembly
+                                         ? llvm::CodeGenFileType::AssemblyFile
+                                         : llvm::CodeGenFileType::ObjectFile))
+      return makeError("LLVM cannot write such a file for " + target.triple);
+    passes.run(module);
+  }
+  return code;
+}

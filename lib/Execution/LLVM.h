@@ -1,0 +1,21 @@
+//===- LLVM.h - From the LLVM dialect to machine code ---------------------===//
+
+#ifndef QUANT_OPS_LIB_EXECUTION_LLVM_H
+#define QUANT_OPS_LIB_EXECUTION_LLVM_H
+
+#include "Execution/Compiler.h"
+
+namespace mlir::quant_ops {
+
+/// Fills in the LLVM module, the entry and the constants of `compiled`.
+llvm::Error translate(ModuleOp module, StringRef entryName,
+                      const cpu::Options &target, CompiledModule &compiled);
+
+/// Optimizes `module`, and returns its object file or assembly text.
+llvm::Expected<SmallVector<char, 0>> emitCode(llvm::Module &module,
+                                              const cpu::Options &target,
+                                              bool assembly = false);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_EXECUTION_LLVM_H

@@ -1,0 +1,35 @@
+//===- Session.h - What the tools have in common --------------------------===//
+
+#ifndef QUANT_OPS_LIB_EXECUTION_SESSION_H
+#define QUANT_OPS_LIB_EXECUTION_SESSION_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Diagnostics.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace mlir::quant_ops {
+
+/// Parses a tool's command line, with MLIR's flags for printing IR and timing
+/// passes. Returns false after a message if it is wrong.
+bool parseCommandLine(int argc, char **argv, StringRef overview,
+                      llvm::cl::OptionCategory &category);
+
+/// A context with every dialect, whose diagnostics go to standard error.
+class Session {
+public:
+  Session();
+
+  /// Reads MLIR text or bytecode.
+  llvm::Expected<OwningOpRef<ModuleOp>> load(StringRef path);
+
+private:
+  MLIRContext context;
+  std::shared_ptr<llvm::SourceMgr> sources;
+  SourceMgrDiagnosticHandler diagnostics;
+};
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_EXECUTION_SESSION_H

@@ -1,0 +1,88 @@
+//===- Specialize.cpp - Run-time checks and static shapes -----------------===//
+
+#include "Execution/Entry.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+static bool needsCheck(Operation *op) {
+  if (op->getName().getDialectNamespace() == "quant_ops")
+    return true;
+  if (op->getParentOfType<linalg::LinalgOp>() ||
+      isa<tensor::GenerateOp, tensor::PadOp>(op->getParentOp()))
+    return false;
+  // The verifier has checked everything else.
+  return llvm::any_of(op->getOperandTypes(), [](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return type.isIndex() || (shaped && !shaped.hasStaticShape());
+  });
+}
+
+void quant_ops::insertRuntimeChecks(ModuleOp module) {
+  module.getContext()
+      ->loadDialect<affine::AffineDialect, arith::ArithDialect,
+ cf::ControlFlowDialect, scf::SCFDialect, tensor::TensorDialect>();
+  SmallVector<RuntimeVerifiableOpInterface> ops;
+  module.walk([&](RuntimeVerifiableOpInterface op) {
+    if (needsCheck(op))
+      ops.push_back(op);
+  });
+  for (RuntimeVerifiableOpInterface op : ops) {
+    OpBuilder b(op);
+    op.generateRuntimeVerification(
+        b, op.getLoc(), [](Operation *checked, StringRef rule) -> std::string {
+          return llvm::formatv("{0}: '{1}' {2}",
+                               describeLocation(checked->getLoc()),
+                               checked->getName(), rule);
+        });
+  }
+}
+
+static void setArgumentShapes(func::FuncOp entry,
+                              ArrayRef<ArrayRef<int64_t>> shapes) {
+  OpBuilder b(entry.getBody());
+  for (auto [argument, shape] : llvm::zip_equal(entry.getArguments(), shapes)) {
+    auto type = cast<RankedTensorType>(argument.getType());
+    if (type.hasStaticShape())
+      continue;
+    argument.setType(type.clone(shape));
+    auto cast = tensor::CastOp::create(b, entry.getLoc(), type, argument);
+    argument.replaceAllUsesExcept(cast, cast);
+  }
+  entry.setType(b.getFunctionType(entry.front().getArgumentTypes(),
+                                  entry.getResultTypes()));
+}
+
+void quant_ops::specialize(OwningOpRef<ModuleOp> &module,
+                           ArrayRef<ArrayRef<int64_t>> shapes) {
+  if (llvm::all_of(getEntry(*module).getArgumentTypes(), [](Type type) {
+        return cast<ShapedType>(type).hasStaticShape();
+      }))
+    return;
+  OwningOpRef<ModuleOp> copy = module->clone();
+  setArgumentShapes(getEntry(*copy), shapes);
+
+  PassManager pm(copy->getContext());
+  pm.addPass(createCanonicalizerPass());
+  ScopedDiagnosticHandler silence(copy->getContext(),
+                                  [](Diagnostic &) { return success(); });
+  if (succeeded(pm.run(*copy)))
+    module = std::move(copy);
+}
+
+std::optional<std::string> quant_ops::findCertainFailure(ModuleOp module) {
+  for (auto assertion : getEntry(module).front().getOps<cf::AssertOp>())
+    if (matchPattern(assertion.getArg(), m_Zero()))
+      return assertion.getMsg().str();
+  return std::nullopt;
+}

@@ -1,0 +1,72 @@
+//===- CPUPipeline.cpp - From quant_ops to tuned CPU code -----------------===//
+
+#include "Pipelines/CPUPipeline.h"
+
+#include "CPU/Backend/Passes.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
+  // Kernels and the memory plan need to see through calls.
+  pm.addPass(createInlinerPass());
+}
+
+void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
+                                       const cpu::Options &options,
+                                       bool shareBuffers) {
+  cpu::buildTensorPipeline(pm, options);
+  cpu::buildBufferPipeline(pm, shareBuffers);
+  cpu::buildCodegenPipeline(pm, options);
+}
+
+namespace {
+struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
+  Option<bool> raise{*this, "raise",
+                     llvm::cl::desc("First recognize quantization in linalg, "
+                                    "composites and the quant dialect")};
+  Option<std::string> triple{
+      *this, "triple", llvm::cl::desc("Target triple (default: the host's)")};
+  Option<std::string> cpu{
+      *this, "cpu",
+      llvm::cl::desc("Target CPU (default: the host's, or with a triple its "
+                     "baseline)")};
+  Option<std::string> features{
+      *this, "features",
+      llvm::cl::desc("Features to add to the CPU's or remove: +a,-b")};
+  Option<unsigned> threads{
+      *this, "threads", llvm::cl::init(1),
+      llvm::cl::desc("Number of threads; more than one needs OpenMP")};
+};
+} // namespace
+
+static LogicalResult
+buildCPUPipeline(OpPassManager &pm, StringRef text,
+                 function_ref<LogicalResult(const Twine &)> reportError) {
+  std::unique_ptr<CPUPipelineOptions> flags =
+      CPUPipelineOptions::createFromString(text);
+  if (!flags)
+    return failure();
+  llvm::Expected<cpu::Options> options = cpu::Options::resolve(
+      flags->triple, flags->cpu, flags->features, flags->threads);
+  if (!options)
+    return reportError(toString(options.takeError()));
+  buildCPUFrontPipeline(pm, flags->raise);
+  buildCPUKernelPipeline(pm, *options);
+  cpu::buildLLVMPipeline(pm, *options);
+  return success();
+}
+
+void quant_ops::registerCPUPipeline() {
+  cpu::registerBackendPasses();
+  // Unlike PassPipelineRegistration, this form can refuse an option's value.
+  registerPassPipeline(
+      "quant-ops-to-cpu-pipeline",
+      "Lowers quant_ops to tuned CPU code in the LLVM dialect",
+      buildCPUPipeline,
+      [](function_ref<void(const mlir::detail::PassOptions &)> describe) {
+        describe(CPUPipelineOptions());
+      });
+}

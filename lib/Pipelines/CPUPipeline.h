@@ -1,0 +1,22 @@
+//===- CPUPipeline.h - From quant_ops to tuned CPU code -------------------===//
+
+#ifndef QUANT_OPS_LIB_PIPELINES_CPUPIPELINE_H
+#define QUANT_OPS_LIB_PIPELINES_CPUPIPELINE_H
+
+#include "CPU/Pipeline.h"
+
+namespace mlir::quant_ops {
+
+/// The graph rewrites that come before any choice that depends on the target.
+void buildCPUFrontPipeline(OpPassManager &pm, bool raise);
+
+/// From the result of those to loops and vector code on buffers.
+void buildCPUKernelPipeline(OpPassManager &pm, const cpu::Options &options,
+                            bool shareBuffers = true);
+
+/// Registers `--quant-ops-to-cpu-pipeline` and its last stages.
+void registerCPUPipeline();
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_PIPELINES_CPUPIPELINE_H

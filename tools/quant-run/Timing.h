@@ -1,0 +1,42 @@
+//===- Timing.h - Benchmarks and profiles ---------------------------------===//
+
+#ifndef TOOLS_QUANT_RUN_TIMING_H
+#define TOOLS_QUANT_RUN_TIMING_H
+
+#include "Execution/Executable.h"
+
+#include <chrono>
+
+namespace mlir::quant_ops {
+
+class Stopwatch {
+public:
+  double getMilliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start)
+        .count();
+  }
+
+private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start = Clock::now();
+};
+
+/// The times of some runs of an executable.
+class Timings {
+public:
+  Timings(Executable &executable, unsigned runs);
+
+  /// Prints one line of JSON.
+  void printSummary(raw_ostream &os, double compileMilliseconds) const;
+  /// Prints each layer's median time, slowest first.
+  void printProfile(raw_ostream &os) const;
+
+private:
+  const Executable::Statistics &statistics;
+  std::vector<double> totals;
+  std::vector<std::vector<double>> layers;
+};
+
+} // namespace mlir::quant_ops
+
+#endif // TOOLS_QUANT_RUN_TIMING_H

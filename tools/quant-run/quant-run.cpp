@@ -1,0 +1,300 @@
+//===- quant-run.cpp - Runs a program on arrays ---------------------------===//
+
+#include "Execution/Session.h"
+#include "Support/Files.h"
+#include "Timing.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <iostream>
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+using llvm::Expected;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"quant-run options"};
+  cl::cat cat{category};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE"), cat};
+  cl::opt<std::string> function{
+      "function", cl::value_desc("name"), cat,
+      cl::desc("The function to run (default: main, or the only public one)")};
+  cl::list<std::string> inputs{
+      "input", cl::value_desc("[name=]file.npy"), cat,
+      cl::desc("The next argument, or the one with that name")};
+  cl::list<std::string> outputs{
+      "output", cl::value_desc("[name=]file.npy"), cat,
+      cl::desc("Where to save the next result, or the one with that name "
+               "(default: print the results)")};
+  cl::opt<Backend> backend{
+      "backend", cl::desc("How to compile"), cl::init(Backend::CPU), cat,
+      cl::values(clEnumValN(Backend::CPU, "cpu", "Tuned code (default)"),
+                 clEnumValN(Backend::Loops, "loops",
+                            "Plain, unfused loops, to check against"))};
+  cl::opt<unsigned> threads{"threads", cl::init(1), cat,
+                            cl::desc("Number of threads (default: 1)")};
+  cl::opt<std::string> cpu{
+      "cpu", cat, cl::desc("Compile for this CPU, whose code the host can run")};
+  cl::opt<std::string> features{
+      "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
+  cl::opt<bool> specialize{
+      "specialize", cl::init(true), cat,
+      cl::desc("Compile for the shapes of the inputs (default: true)")};
+  cl::list<std::string> libraries{
+      "shared-libs", cl::CommaSeparated, cat,
+      cl::desc("Libraries that define the functions the program declares")};
+  cl::opt<GuardPages> guardPages{
+      "guard-pages", cl::desc("Make an access outside any buffer fault"), cat,
+      cl::values(clEnumValN(GuardPages::Before, "before", "Before its start"),
+                 clEnumValN(GuardPages::After, "after", "After its end"))};
+  cl::opt<unsigned> benchmark{
+      "benchmark", cl::value_desc("runs"), cat,
+      cl::desc("Time this many runs, and end with a line of JSON")};
+  cl::opt<bool> onRequest{
+      "benchmark-on-request", cat,
+      cl::desc("Answer each number on standard input with that benchmark")};
+  cl::opt<bool> profile{"profile", cat, cl::desc("Print the time per layer")};
+};
+
+/// The value of an `--input` or `--output` flag.
+struct FileFlag {
+  explicit FileFlag(StringRef text) : path(text) {
+    if (text.contains('=') && !llvm::sys::fs::exists(text))
+      std::tie(name, path) = text.split('=');
+  }
+  StringRef name, path;
+};
+} // namespace
+
+static std::string describePort(StringRef role, size_t number,
+                                const Port &port) {
+  std::string text = (role + " " + Twine(number)).str();
+  return port.name.empty() ? text
+                           : text + " '" + escapeControls(port.name) + "'";
+}
+
+/// Returns, for each port, the flag that names it or else the next one without
+/// a name, if there is one.
+static Expected<SmallVector<std::optional<size_t>>>
+matchPorts(ArrayRef<FileFlag> flags, ArrayRef<Port> ports, StringRef role) {
+  if (flags.size() > ports.size())
+    return makeError(llvm::formatv("{0} files are given for {1} {2}{3}",
+                                   flags.size(), ports.size(), role,
+                                   ports.size() == 1 ? "" : "s"));
+  SmallVector<std::optional<size_t>> matches(ports.size());
+  auto names = llvm::map_to_vector(
+      ports, [](const Port &port) -> StringRef { return port.name; });
+  for (auto [i, flag] : llvm::enumerate(flags)) {
+    if (flag.name.empty())
+      continue;
+    size_t number = llvm::find(names, flag.name) - names.begin();
+    if (number == names.size())
+      return makeError(llvm::formatv("no {0} is named '{1}'; the names are [{2}]",
+                                     role, flag.name,
+                                     llvm::iterator_range(names)));
+    if (std::exchange(matches[number], i))
+      return makeError(role + " '" + flag.name + "' is given twice");
+  }
+  for (auto [i, flag] : llvm::enumerate(flags))
+    if (flag.name.empty())
+      *llvm::find(matches, std::nullopt) = i;
+  return matches;
+}
+
+static Expected<Array> readArray(StringRef path) {
+  Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
+  if (!file)
+    return file.takeError();
+  return parseNpy((*file)->getBuffer());
+}
+
+namespace {
+class Driver {
+public:
+  explicit Driver(const Flags &flags) : flags(flags) {}
+  Error run();
+
+private:
+  Error readInputs();
+  Error matchOutputs();
+  Error compile();
+  Error finish();
+  Error serveBenchmarks();
+
+  const Flags &flags;
+  Session session;
+  OwningOpRef<ModuleOp> module;
+  Signature signature;
+  std::vector<Array> inputs;
+  /// The shapes of the inputs, for the message of a failed check.
+  std::string inputNote;
+  /// By result; empty for those that are not saved.
+  SmallVector<StringRef> outputPaths;
+  std::unique_ptr<Executable> executable;
+  double compileMilliseconds = 0;
+};
+} // namespace
+
+Error Driver::readInputs() {
+  auto files = llvm::to_vector_of<FileFlag>(flags.inputs);
+  auto matches = matchPorts(files, signature.inputs, "argument");
+  if (!matches)
+    return matches.takeError();
+  for (auto [number, port, match] :
+       llvm::enumerate(signature.inputs, *matches)) {
+    std::string subject = describePort("argument", number, port);
+    if (!match)
+      return makeError(llvm::formatv("{0} of type {1} has no --input", subject,
+                                     port.type));
+    StringRef path = files[*match].path;
+    subject += (" (" + path + ")").str();
+    Expected<Array> array = readArray(path);
+    if (Error error = array ? array->bindTo(port.type, port.isUnsigned)
+                            : array.takeError())
+      return makeError(subject + ": " + toString(std::move(error)));
+    inputNote += "\n  " + subject + " is " + array->describe();
+    inputs.push_back(std::move(*array));
+  }
+  return Error::success();
+}
+
+Error Driver::matchOutputs() {
+  auto files = llvm::to_vector_of<FileFlag>(flags.outputs);
+  auto hasName = [](const Port &port) { return !port.name.empty(); };
+  if (llvm::none_of(signature.results, hasName))
+    for (auto [file, text] : llvm::zip_equal(files, flags.outputs))
+      std::tie(file.name, file.path) = std::pair(StringRef(), StringRef(text));
+  auto matches = matchPorts(files, signature.results, "result");
+  if (!matches)
+    return matches.takeError();
+  for (std::optional<size_t> match : *matches) {
+    StringRef path = match ? files[*match].path : "";
+    if (match && path.empty())
+      return makeError("--output needs a file name");
+    outputPaths.push_back(path);
+  }
+  return Error::success();
+}
+
+/// Code for a feature that the host lacks would stop with a signal.
+static Error checkHostCanRun(const cpu::Options &target) {
+  llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  for (const auto &feature : host)
+    if (!feature.second && target.hasFeature(feature.first()))
+      return makeError("this host cannot run code with the feature '" +
+                       feature.first() + "'; use quant-compile");
+  return Error::success();
+}
+
+Error Driver::compile() {
+  CompileOptions options;
+  if (Error error =
+          cpu::Options::resolve("", flags.cpu, flags.features, flags.threads)
+              .moveInto(options.target))
+    return error;
+  if (!flags.cpu.empty() || !flags.features.empty())
+    if (Error error = checkHostCanRun(options.target))
+      return error;
+  options.backend = flags.backend;
+  options.profile = flags.profile;
+  options.separateBuffers = flags.guardPages != GuardPages::None;
+  options.useCommandLine = true;
+
+  insertRuntimeChecks(*module);
+  if (flags.specialize)
+    specialize(module, llvm::map_to_vector(inputs, [](const Array &array) {
+                 return array.getShape();
+               }));
+  return llvm::handleErrors(
+      Executable::create(*module, signature.results, options, flags.libraries)
+          .moveInto(executable),
+      [&](const FailedCheck &check) {
+        return makeError(check.getMessage() + inputNote);
+      });
+}
+
+Error Driver::serveBenchmarks() {
+  for (std::string line; std::getline(std::cin, line);) {
+    unsigned runs = 0;
+    if (StringRef(line).trim().getAsInteger(10, runs) || runs == 0)
+      return makeError("expected a number of runs, but got '" + line + "'");
+    Timings(*executable, runs).printSummary(llvm::outs(), compileMilliseconds);
+  }
+  return Error::success();
+}
+
+Error Driver::finish() {
+  Expected<std::vector<Array>> results = executable->takeResults();
+  if (!results)
+    return results.takeError();
+  OutputFiles files;
+  for (auto [number, port, path] :
+       llvm::enumerate(signature.results, outputPaths)) {
+    const Array &result = (*results)[number];
+    std::string title = describePort("result", number, port);
+    Type elementType = port.type.getElementType();
+    auto print = [&](raw_ostream &os) {
+      os << title << ": " << result.describe() << "\n";
+      result.print(os, elementType);
+      return Error::success();
+    };
+    auto save = [&](raw_ostream &os) {
+      writeNpy(os, result);
+      return Error::success();
+    };
+    if (Error error = !path.empty()           ? files.add(path, save)
+                      : flags.outputs.empty() ? files.add("-", print)
+                                              : Error::success())
+      return error;
+  }
+  return files.commit();
+}
+
+Error Driver::run() {
+  if (flags.benchmark.getNumOccurrences() && flags.benchmark == 0)
+    return makeError("--benchmark needs at least one run");
+  Stopwatch stopwatch;
+  if (Error error = session.load(flags.file).moveInto(module))
+    return error;
+  if (Error error = prepareEntry(*module, flags.function).moveInto(signature))
+    return error;
+  for (auto step :
+       {&Driver::readInputs, &Driver::matchOutputs, &Driver::compile})
+    if (Error error = (this->*step)())
+      return error;
+  compileMilliseconds = stopwatch.getMilliseconds();
+
+  executable->setFailureNote(inputNote);
+  executable->setInputs(
+      llvm::to_vector_of<const Array *>(llvm::make_pointer_range(inputs)));
+  executable->run();
+  if (flags.onRequest)
+    if (Error error = serveBenchmarks())
+      return error;
+  constexpr unsigned profileRuns = 5;
+  Timings timings(*executable, flags.benchmark ? flags.benchmark
+                               : flags.profile ? profileRuns
+                                               : 0U);
+  if (Error error = finish())
+    return error;
+  if (flags.profile)
+    timings.printProfile(llvm::outs());
+  if (flags.benchmark)
+    timings.printSummary(llvm::outs(), compileMilliseconds);
+  return Error::success();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  if (!parseCommandLine(argc, argv, "Compiles a program and runs it on arrays\n",
+                        flags.category))
+    return 1;
+  setGuardPages(flags.guardPages);
+  return reportError(Driver(flags).run());
+}
