@@ -13,4 +13,7 @@ config.environment["PATH"] = os.pathsep.join(
     [os.path.join(config.binary_dir, "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
 config.substitutions.append(("%python", config.python))
+config.substitutions.append(
+    ("%{save}", f"{config.python} {config.test_source_root}/Execution/Inputs/save.py")
+)
 config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))

@@ -102,8 +102,9 @@ Error Array::bindTo(RankedTensorType type, bool isUnsigned) {
     if (dtype.kind == 'b')
       value = value != 0;
     if (!llvm::isIntN(width, value) && !llvm::isUIntN(width, value))
-      return makeError(llvm::formatv("element {0} is {1}, which does not fit {2}",
-                                     position, value, elementType));
+      return makeError(
+          llvm::formatv("element {0} is {1}, which does not fit {2}", position,
+                        value, elementType));
     byte = static_cast<char>(value & ((1 << width) - 1));
   }
   return Error::success();
@@ -165,6 +166,9 @@ void Array::print(raw_ostream &os, Type elementType) const {
     size_t opened = countBoundaries(i), closed = countBoundaries(i + 1);
     os.indent(opened ? shape.size() - opened : 0) << std::string(opened, '[');
     printElement(os, i, elementType);
-    os << std::string(closed, ']') << (i + 1 == e ? "\n" : closed ? ",\n" : ", ");
+    os << std::string(closed, ']')
+       << (i + 1 == e ? "\n"
+           : closed   ? ",\n"
+                      : ", ");
   }
 }

@@ -121,8 +121,9 @@ Expected<Signature> quant_ops::prepareEntry(ModuleOp module, StringRef name) {
     function->removeAttr(cpu::entryAttrName);
   }
 
-  auto entry = func::FuncOp::create(callee.getLoc(), "__quant_ops_entry",
-                                    FunctionType::get(module.getContext(), {}, {}));
+  auto entry =
+      func::FuncOp::create(callee.getLoc(), "__quant_ops_entry",
+                           FunctionType::get(module.getContext(), {}, {}));
   SymbolTable(module).insert(entry);
   EntryBuilder builder(entry);
   ImplicitLocOpBuilder &b = builder.b;

@@ -103,7 +103,8 @@ Executable::~Executable() { freeHeapResults(); }
 Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
                        ArrayRef<std::string> libraries) {
   defineRunFunction(compiled.entry);
-  for (auto [from, to] : {std::pair("malloc", allocateName), {"free", freeName}})
+  for (auto [from, to] :
+       {std::pair("malloc", allocateName), {"free", freeName}})
     if (llvm::Function *function = compiled.module->getFunction(from))
       function->setName(to);
   if (compiled.module->getFunction("__kmpc_fork_call"))
@@ -139,7 +140,8 @@ Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
     }
     define(symbol, address);
   }
-  if (Error error = jit->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
+  if (Error error =
+          jit->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
   if (Error error =
           jit->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
@@ -251,9 +253,9 @@ Expected<std::vector<Array>> Executable::takeResults() {
     if (result) {
       arrays.push_back(std::move(*result));
     } else {
-      Expected<Array> array = allocateResult(
-          port, llvm::to_vector_of<int64_t>(
-                    fields.slice(firstSizeField, port.type.getRank())));
+      Expected<Array> array =
+          allocateResult(port, llvm::to_vector_of<int64_t>(fields.slice(
+                                   firstSizeField, port.type.getRank())));
       if (!array)
         return array.takeError();
       std::copy_n(llvm::bit_cast<const char *>(fields[1]),

@@ -189,7 +189,8 @@ void quant_ops::writeNpy(raw_ostream &os, const Array &array) {
                     llvm::iterator_range(shape), shape.size() == 1 ? "," : "");
   // The data starts at a multiple of 64 bytes.
   size_t preamble = magic.size() + 4;
-  header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble, ' ');
+  header.resize(llvm::alignTo(preamble + header.size() + 1, 64) - preamble,
+                ' ');
   header.back() = '\n';
   os << magic << '\1' << '\0';
   llvm::support::endian::write<uint16_t>(os, header.size(),

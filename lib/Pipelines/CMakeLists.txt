@@ -1,1 +1,4 @@
-add_quant_ops_library(Pipelines Registration.cpp)
+add_quant_ops_library(Pipelines
+  CPUPipeline.cpp
+  Registration.cpp
+  LINK_LIBS QuantOps::CPU)

@@ -2,6 +2,8 @@
 
 #include "quant-ops/Pipelines/Pipelines.h"
 
+#include "Pipelines/CPUPipeline.h"
+
 void mlir::quant_ops::registerDialects(DialectRegistry &registry) {}
 
-void mlir::quant_ops::registerPassesAndPipelines() {}
+void mlir::quant_ops::registerPassesAndPipelines() { registerCPUPipeline(); }

@@ -9,6 +9,8 @@
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
 
+#include <csignal>
+
 using namespace mlir;
 using namespace mlir::quant_ops;
 using llvm::Error;
@@ -104,6 +106,10 @@ Error OutputFiles::add(StringRef path,
   if (code)
     return makeWriteError(path, code);
   llvm::sys::RemoveFileOnSignal(temporary);
+#ifdef SIGXFSZ
+  // A file size limit is then a failed write, like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+#endif
   pending.push_back({temporary, destination.str().str()});
   if (exists)
     std::ignore = fs::setPermissions(temporary, status.permissions());

@@ -40,7 +40,7 @@ void Timings::printProfile(raw_ostream &os) const {
   double total = 0;
   for (auto [times, name] : llvm::zip_equal(layers, statistics.layers))
     total += rows.emplace_back(getMedian(times), name).first;
-  llvm::stable_sort(rows, [](auto a, auto b) { return a.first > b.first; });
+  llvm::sort(rows, std::greater<>());
   os << "        ms   share  layer\n";
   for (auto [time, name] : rows)
     os << llvm::formatv("{0,10:F4} {1,7:P1}  {2}\n", time,

@@ -20,7 +20,8 @@ namespace {
 struct Flags {
   cl::OptionCategory category{"quant-run options"};
   cl::cat cat{category};
-  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE"), cat};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE"),
+                            cat};
   cl::opt<std::string> function{
       "function", cl::value_desc("name"), cat,
       cl::desc("The function to run (default: main, or the only public one)")};
@@ -39,12 +40,13 @@ struct Flags {
   cl::opt<unsigned> threads{"threads", cl::init(1), cat,
                             cl::desc("Number of threads (default: 1)")};
   cl::opt<std::string> cpu{
-      "cpu", cat, cl::desc("Compile for this CPU, whose code the host can run")};
+      "cpu", cat,
+      cl::desc("Compile for this CPU, whose code the host can run")};
   cl::opt<std::string> features{
       "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
-  cl::opt<bool> specialize{
-      "specialize", cl::init(true), cat,
-      cl::desc("Compile for the shapes of the inputs (default: true)")};
+  cl::opt<bool> noSpecialize{
+      "no-specialize", cat,
+      cl::desc("Keep dynamic sizes, rather than compile for the inputs'")};
   cl::list<std::string> libraries{
       "shared-libs", cl::CommaSeparated, cat,
       cl::desc("Libraries that define the functions the program declares")};
@@ -94,9 +96,9 @@ matchPorts(ArrayRef<FileFlag> flags, ArrayRef<Port> ports, StringRef role) {
       continue;
     size_t number = llvm::find(names, flag.name) - names.begin();
     if (number == names.size())
-      return makeError(llvm::formatv("no {0} is named '{1}'; the names are [{2}]",
-                                     role, flag.name,
-                                     llvm::iterator_range(names)));
+      return makeError(
+          llvm::formatv("no {0} is named '{1}'; the names are [{2}]", role,
+                        flag.name, llvm::iterator_range(names)));
     if (std::exchange(matches[number], i))
       return makeError(role + " '" + flag.name + "' is given twice");
   }
@@ -149,8 +151,8 @@ Error Driver::readInputs() {
        llvm::enumerate(signature.inputs, *matches)) {
     std::string subject = describePort("argument", number, port);
     if (!match)
-      return makeError(llvm::formatv("{0} of type {1} has no --input", subject,
-                                     port.type));
+      return makeError(
+          llvm::formatv("{0} of type {1} has no --input", subject, port.type));
     StringRef path = files[*match].path;
     subject += (" (" + path + ")").str();
     Expected<Array> array = readArray(path);
@@ -206,7 +208,7 @@ Error Driver::compile() {
   options.useCommandLine = true;
 
   insertRuntimeChecks(*module);
-  if (flags.specialize)
+  if (!flags.noSpecialize)
     specialize(module, llvm::map_to_vector(inputs, [](const Array &array) {
                  return array.getShape();
                }));
@@ -292,7 +294,8 @@ Error Driver::run() {
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   Flags flags;
-  if (!parseCommandLine(argc, argv, "Compiles a program and runs it on arrays\n",
+  if (!parseCommandLine(argc, argv,
+                        "Compiles a program and runs it on arrays\n",
                         flags.category))
     return 1;
   setGuardPages(flags.guardPages);

@@ -68,7 +68,7 @@ static void lowerAssertions(ModuleOp module) {
   module.walk([&](cf::AssertOp op) { assertions.push_back(op); });
   if (assertions.empty())
     return;
-  IRRewriter b(module.getBodyRegion());
+  IRRewriter b(&module.front());
   auto fail = LLVM::LLVMFuncOp::create(
       b, module.getLoc(), cpu::failFunctionName,
       LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(),

@@ -78,8 +78,7 @@ static size_t hashBody(func::FuncOp function) {
 }
 
 namespace {
-struct OutlineLayersPass
-    : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
+struct OutlineLayersPass : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
   void runOnOperation() override {
     SmallVector<Operation *> layers;
     for (auto function : getOperation().getOps<func::FuncOp>())

@@ -129,6 +129,8 @@ static void carryByCopying(scf::ForOp loop) {
 namespace {
 struct Buffer {
   memref::AllocOp alloc;
+  /// Breaks ties, so that the plan is the same in every run.
+  size_t number;
   int64_t size;
   /// The positions of the first and last top-level ops that use it.
   unsigned first, last;
@@ -172,7 +174,7 @@ static SmallVector<Buffer, 0> collectBuffers(func::FuncOp function) {
       return;
     auto size = static_cast<int64_t>(
         llvm::alignTo(getSizeInBytes(alloc.getType()), cpu::bufferAlignment));
-    Buffer buffer{alloc, size, ~0U, 0, std::nullopt, {}};
+    Buffer buffer{alloc, buffers.size(), size, ~0U, 0, std::nullopt, {}};
     for (Operation *user : users) {
       unsigned at = positions[function.front().findAncestorOpInBlock(*user)];
       // Taking a view does not touch the bytes.
@@ -187,8 +189,8 @@ static SmallVector<Buffer, 0> collectBuffers(func::FuncOp function) {
 }
 
 static void findRivals(MutableArrayRef<Buffer> buffers) {
-  llvm::stable_sort(buffers, [](const Buffer &a, const Buffer &b) {
-    return a.first < b.first;
+  llvm::sort(buffers, [](const Buffer &a, const Buffer &b) {
+    return std::pair(a.first, a.number) < std::pair(b.first, b.number);
   });
   for (unsigned i = 0, e = buffers.size(); i < e; ++i) {
     for (unsigned j = i + 1; j < e && buffers[j].first <= buffers[i].last;
@@ -204,8 +206,9 @@ static void findRivals(MutableArrayRef<Buffer> buffers) {
 static int64_t assignOffsets(MutableArrayRef<Buffer> buffers) {
   findRivals(buffers);
   auto bySize = llvm::to_vector(llvm::make_pointer_range(buffers));
-  llvm::stable_sort(bySize,
-                    [](Buffer *a, Buffer *b) { return a->size > b->size; });
+  llvm::sort(bySize, [](Buffer *a, Buffer *b) {
+    return std::pair(-a->size, a) < std::pair(-b->size, b);
+  });
   int64_t total = 0;
   for (Buffer *buffer : bySize) {
     SmallVector<std::pair<int64_t, int64_t>> taken;
@@ -250,7 +253,7 @@ struct PlanMemoryPass : cpu::impl::PlanMemoryPassBase<PlanMemoryPass> {
       return signalPassFailure();
     }
 
-    IRRewriter rewriter(function.getBody());
+    IRRewriter rewriter(&function.front().front());
     auto type = MemRefType::get({size}, rewriter.getI8Type());
     Value workspace =
         isEntry ? appendArgument(function, type)
