@@ -125,6 +125,7 @@ Expected<Signature> quant_ops::prepareEntry(ModuleOp module, StringRef name) {
       func::FuncOp::create(callee.getLoc(), "__quant_ops_entry",
                            FunctionType::get(module.getContext(), {}, {}));
   SymbolTable(module).insert(entry);
+  module.getContext()->loadDialect<tensor::TensorDialect>();
   EntryBuilder builder(entry);
   ImplicitLocOpBuilder &b = builder.b;
   builder.signature.name = callee.getName();

@@ -90,11 +90,27 @@ static void setArgumentShapes(func::FuncOp entry,
                                   entry.getResultTypes()));
 }
 
+/// Upstream's canonicalization takes the shape that enters an `scf.for` for
+/// that of every iteration, which is wrong if the loop changes it.
+static bool carriesDynamicShape(ModuleOp module) {
+  auto isDynamic = [](Type type) {
+    auto shaped = dyn_cast<ShapedType>(type);
+    return !type.isIntOrIndexOrFloat() && !(shaped && shaped.hasStaticShape());
+  };
+  return module
+      .walk([&](scf::ForOp loop) {
+        return WalkResult(
+            failure(llvm::any_of(loop.getResultTypes(), isDynamic)));
+      })
+      .wasInterrupted();
+}
+
 void quant_ops::specialize(OwningOpRef<ModuleOp> &module,
                            ArrayRef<ArrayRef<int64_t>> shapes) {
-  if (llvm::all_of(getEntry(*module).getArgumentTypes(), [](Type type) {
-        return cast<ShapedType>(type).hasStaticShape();
-      }))
+  if (llvm::all_of(
+          getEntry(*module).getArgumentTypes(),
+          [](Type type) { return cast<ShapedType>(type).hasStaticShape(); }) ||
+      carriesDynamicShape(*module))
     return;
   OwningOpRef<ModuleOp> copy = module->clone();
   setArgumentShapes(getEntry(*copy), shapes);

@@ -293,6 +293,9 @@ Error Driver::run() {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  // The LLVM library has a flag of this name, for a job that is not ours.
+  if (cl::Option *threads = cl::getRegisteredOptions().lookup("threads"))
+    threads->removeArgument();
   Flags flags;
   if (!parseCommandLine(argc, argv,
                         "Compiles a program and runs it on arrays\n",
