@@ -1,3 +1,4 @@
+add_subdirectory(Dialect)
 add_subdirectory(Support)
 add_subdirectory(CPU)
 add_subdirectory(Pipelines)

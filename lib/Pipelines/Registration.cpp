@@ -3,7 +3,10 @@
 #include "quant-ops/Pipelines/Pipelines.h"
 
 #include "Pipelines/CPUPipeline.h"
+#include "quant-ops/Dialect/QuantOps.h"
 
-void mlir::quant_ops::registerDialects(DialectRegistry &registry) {}
+void mlir::quant_ops::registerDialects(DialectRegistry &registry) {
+  registry.insert<QuantOpsDialect>();
+}
 
 void mlir::quant_ops::registerPassesAndPipelines() { registerCPUPipeline(); }

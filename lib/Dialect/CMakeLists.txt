@@ -1,0 +1,13 @@
+add_quant_ops_library(Dialect
+  Attributes.cpp
+  Canonicalize.cpp
+  Constants.cpp
+  ElementOps.cpp
+  Folders.cpp
+  ProductOps.cpp
+  QuantOpsDialect.cpp
+  RuntimeVerification.cpp
+  Scalars.cpp
+  SizeRules.cpp
+  Types.cpp
+  ValueRules.cpp)
