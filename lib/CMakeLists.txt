@@ -1,5 +1,7 @@
 add_subdirectory(Dialect)
 add_subdirectory(Support)
+add_subdirectory(Utils)
+add_subdirectory(Conversion)
 add_subdirectory(CPU)
 add_subdirectory(Pipelines)
 add_subdirectory(Execution)

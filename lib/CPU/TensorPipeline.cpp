@@ -3,10 +3,12 @@
 #include "CPU/Pipeline.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "quant-ops/Conversion/Passes.h"
 
 using namespace mlir;
 
 void quant_ops::cpu::buildTensorPipeline(OpPassManager &pm,
                                          const Options &options) {
+  pm.addPass(createConvertQuantOpsToLinalgPass());
   pm.addPass(createCanonicalizerPass());
 }

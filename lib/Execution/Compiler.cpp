@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
+#include "quant-ops/Conversion/Passes.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -28,6 +29,7 @@ static Error runPasses(ModuleOp module, const CompileOptions &options,
 }
 
 static void buildLoopsPipeline(OpPassManager &pm) {
+  pm.addPass(createConvertQuantOpsToLinalgPass());
   cpu::buildBufferPipeline(pm, /*optimize=*/false);
   pm.addPass(createConvertLinalgToLoopsPass());
 }

@@ -3,10 +3,14 @@
 #include "quant-ops/Pipelines/Pipelines.h"
 
 #include "Pipelines/CPUPipeline.h"
+#include "quant-ops/Conversion/Passes.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
 void mlir::quant_ops::registerDialects(DialectRegistry &registry) {
   registry.insert<QuantOpsDialect>();
 }
 
-void mlir::quant_ops::registerPassesAndPipelines() { registerCPUPipeline(); }
+void mlir::quant_ops::registerPassesAndPipelines() {
+  registerQuantOpsConversionPasses();
+  registerCPUPipeline();
+}

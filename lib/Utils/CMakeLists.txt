@@ -1,0 +1,8 @@
+add_quant_ops_library(Utils
+  Arithmetic.cpp
+  Generics.cpp
+  Index.cpp
+  Operand.cpp
+  Phases.cpp
+  Products.cpp
+  LINK_LIBS QuantOps::Dialect)
