@@ -1,0 +1,52 @@
+"""Times quant-ops beside other runtimes, in interleaved runs, and checks every result.
+
+A dagger marks a result that is not exact: more than one step from the float64 reference.
+"""
+
+import argparse
+import sys
+from collections.abc import Callable
+
+from . import CACHE, layers, suites
+from .peers import OURS, PEERS, limit_threads
+
+SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
+    "processor": suites.processor,
+    "layers": suites.layer_table,
+    "int4": suites.int4,
+    "resnet18-layers": suites.resnet18_layers,
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="tools/benchmark/run", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"among {', '.join(SUITES)} (default: all)")
+    parser.add_argument("--filter", default="", help="a regular expression for layers and models")
+    parser.add_argument("--layer", action="append", default=[], help=layers.parse.__doc__)
+    parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s")
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=15)
+    options = parser.parse_args()
+    options.peers = list(dict.fromkeys([OURS, *filter(None, options.peers.split(","))]))
+    for names, known in [(options.suites, list(SUITES)), (options.peers, list(PEERS))]:
+        for name in set(names) - set(known):
+            parser.error(f"'{name}' is not among {', '.join(known)}")
+    if min(options.threads, options.rounds) < 1:
+        parser.error("--threads and --rounds must be at least 1")
+    return options
+
+
+def main() -> int:
+    options = parse_arguments()
+    CACHE.mkdir(parents=True, exist_ok=True)
+    limit_threads(options.threads)
+    for name in options.suites or SUITES:
+        try:
+            print(SUITES[name](options).text, end="\n\n", flush=True)
+        except suites.WrongResult as error:
+            print(f"error: {error}", file=sys.stderr)
+            return 1
+    return 0
+
+
+sys.exit(main())

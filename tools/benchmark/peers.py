@@ -1,0 +1,257 @@
+"""The runtimes that are timed. Each is imported only when it is used."""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+
+from . import BIN
+from .layer import Array, Layer
+from .programs import to_mlir, to_onnx
+
+OURS = "quant-ops"
+
+
+class Unsupported(Exception):
+    """The peer cannot run this workload."""
+
+
+@dataclass
+class Workload:
+    """A layer, or else a whole model in an ONNX file."""
+
+    name: str
+    inputs: dict[str, Array]
+    source: Layer | Path
+
+    def onnx_file(self, folder: Path, exact: bool = False) -> Path:
+        if isinstance(self.source, Path):
+            return self.source
+        onnx.save(to_onnx(self.source, exact), folder / "layer.onnx")
+        return folder / "layer.onnx"
+
+
+class Runner:
+    """A workload that one peer has loaded."""
+
+    def __init__(self, run: Callable[[], object], read: Callable[[], Array]) -> None:
+        self.run, self.read = run, read
+
+    def time(self, runs: int) -> float:
+        """The median of some runs, in milliseconds."""
+        times = []
+        for _ in range(runs):
+            start = time.perf_counter()
+            self.run()
+            times.append(time.perf_counter() - start)
+        return statistics.median(times) * 1000
+
+    def finish(self) -> Array:
+        """The first result of the last run."""
+        return self.read()
+
+
+def input_flags(inputs: dict[str, Array], folder: Path, by_name: bool) -> list[str]:
+    flags = []
+    for number, (name, array) in enumerate(inputs.items()):
+        np.save(folder / f"in{number}.npy", array)
+        flags.append(f"--input={name + '=' if by_name else ''}{folder}/in{number}.npy")
+    return flags
+
+
+class QuantRun(Runner):
+    """A quant-run process that stays alive between the other peers' turns."""
+
+    def __init__(self, workload: Workload, threads: int, folder: Path) -> None:
+        program = workload.source
+        if isinstance(program, Layer):
+            (folder / "layer.mlir").write_text(to_mlir(program))
+            program = folder / "layer.mlir"
+        self.output = folder / "out.npy"
+        self.summary: dict[str, float] = {}
+        flags = input_flags(workload.inputs, folder, by_name=program.suffix == ".onnx")
+        flags += [f"--output={self.output}", f"--threads={threads}", "--benchmark-on-request"]
+        self.process = subprocess.Popen(
+            [BIN / "quant-run", program, *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+        )
+
+    def time(self, runs: int) -> float:
+        assert self.process.stdin and self.process.stdout
+        self.process.stdin.write(b"%d\n" % runs)
+        line = self.process.stdout.readline()
+        if not line:
+            raise RuntimeError(f"quant-run ended with status {self.process.wait()}")
+        self.summary = json.loads(line)
+        return self.summary["median_ms"]
+
+    def finish(self) -> Array:
+        self.process.communicate()
+        return np.asarray(np.load(self.output))
+
+
+def onnxruntime_session(model: Path | bytes, threads: int = 1, mode: str = "default") -> Any:
+    """`mode` is default, exact, or unfused, which runs each node as it is written."""
+    import onnxruntime as ort
+
+    options = ort.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Idle threads must not spin through another peer's turn.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if mode == "exact":
+        options.add_session_config_entry("session.x64quantprecision", "1")
+    if mode == "unfused":
+        options.graph_optimization_level = ort.GraphOptimizationLevel.ORT_DISABLE_ALL
+    return ort.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+def _onnxruntime(mode: str) -> Callable[[Workload, int, Path], Runner]:
+    def load(workload: Workload, threads: int, folder: Path) -> Runner:
+        session = onnxruntime_session(workload.onnx_file(folder, mode == "exact"), threads, mode)
+        name = session.get_outputs()[0].name
+        result = np.empty_like(session.run([name], workload.inputs)[0])
+        binding = session.io_binding()
+        for argument, array in workload.inputs.items():
+            binding.bind_cpu_input(argument, array)
+        binding.bind_output(name, "cpu", 0, result.dtype.type, result.shape, result.ctypes.data)
+        return Runner(lambda: session.run_with_iobinding(binding), lambda: result)
+
+    return load
+
+
+def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
+    def load(workload: Workload, threads: int, folder: Path) -> Runner:
+        import torch
+
+        layer = workload.source
+        if not isinstance(layer, Layer) or not layer.has_accumulator:
+            raise Unsupported("its quantized engines take int8 layers only")
+        torch.set_num_threads(threads)
+        torch.backends.quantized.engine = engine
+        x = torch.from_numpy(layer.x)
+        x = x if layer.kind == "matmul" else x.permute(0, 3, 1, 2)
+        x = torch._make_per_tensor_quantized_tensor(x, layer.x_scale, layer.x_zero)
+        scale = torch.from_numpy(layer.w_scale).double()
+        axis = int(layer.kind == "conv_transpose")
+        w = torch._make_per_channel_quantized_tensor(
+            torch.from_numpy(layer.w), scale, torch.zeros(len(scale), dtype=torch.long), axis
+        )
+        bias = (torch.from_numpy(layer.bias) * scale * layer.x_scale).float()
+        ops, stride, padding = torch.ops.quantized, [layer.stride] * 2, [layer.padding] * 2
+        if layer.kind == "matmul":
+            op, packed = ops.linear, ops.linear_prepack(w, bias)
+        elif layer.kind == "conv":
+            op = ops.conv2d.new
+            packed = ops.conv2d_prepack(w, bias, stride, padding, [1, 1], layer.groups)
+        else:
+            op = ops.conv_transpose2d
+            packed = ops.conv_transpose2d_prepack(w, bias, stride, padding, [0, 0], [1, 1], 1)
+
+        def run() -> Any:
+            return op(x, packed, layer.y_scale, layer.y_zero)
+
+        return Runner(run, lambda: run().int_repr().movedim(1, -1).contiguous().numpy())
+
+    return load
+
+
+def _with_static_shapes(workload: Workload, folder: Path) -> Path:
+    model = onnx.load(workload.onnx_file(folder))
+    for value in model.graph.input:
+        for dim, size in zip(
+            value.type.tensor_type.shape.dim, workload.inputs[value.name].shape, strict=True
+        ):
+            dim.dim_value = size
+    onnx.save(model, folder / "static.onnx")
+    return folder / "static.onnx"
+
+
+def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
+    import iree.runtime as rt
+
+    tools, model = Path(sys.executable).parent, _with_static_shapes(workload, folder)
+    mlir, binary = folder / "iree.mlir", folder / "iree.vmfb"
+    target = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
+    target += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O2", "--iree-opt-data-tiling"]
+    commands: list[list[Path | str]] = [
+        [tools / "iree-import-onnx", model, "-o", mlir],
+        [tools / "iree-compile", mlir, *target, "-o", binary],
+    ]
+    for command in commands:
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode:
+            errors = [line for line in done.stderr.splitlines() if "rror" in line]
+            raise Unsupported((errors or [done.stderr])[0].split("error: ")[-1][:200])
+    rt.flags.parse_flags(f"--task_topology_group_count={threads}")
+    module = rt.load_vm_flatbuffer_file(
+        str(binary), driver="local-sync" if threads == 1 else "local-task"
+    )
+    graph = onnx.load(model).graph
+    function = module[next(n for n in module.vm_module.function_names if "$" not in n)]
+    # The importer makes unsigned integers signless.
+    arrays = [workload.inputs[value.name] for value in graph.input]
+    arrays = [array.view(np.int8) if array.dtype == np.uint8 else array for array in arrays]
+    arguments = [rt.asdevicearray(module._context.config.device, array) for array in arrays]
+
+    def read() -> Array:
+        results = function(*arguments)
+        return np.array((results[0] if len(graph.output) > 1 else results).to_host())
+
+    return Runner(lambda: function(*arguments), read)
+
+
+def _openvino(workload: Workload, threads: int, folder: Path) -> Runner:
+    if isinstance(workload.source, Layer):
+        raise Unsupported("it is timed on whole models only")
+    # Without this module, importing openvino reports no usage statistics.
+    sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+    import openvino
+
+    options = {"INFERENCE_NUM_THREADS": threads, "PERFORMANCE_HINT": "LATENCY"}
+    model = openvino.Core().compile_model(_with_static_shapes(workload, folder), "CPU", options)
+    request = model.create_infer_request()
+    return Runner(
+        lambda: request.infer(workload.inputs, share_inputs=True, share_outputs=True),
+        lambda: np.array(request.get_output_tensor(0).data),
+    )
+
+
+PEERS: dict[str, Callable[[Workload, int, Path], Runner]] = {
+    OURS: QuantRun,
+    "ort": _onnxruntime("default"),
+    "ort-exact": _onnxruntime("exact"),
+    "fbgemm": _pytorch("fbgemm"),
+    "onednn": _pytorch("onednn"),
+    "iree": _iree,
+    "openvino": _openvino,
+}
+
+
+def run_once(program: Path, inputs: dict[str, Array], results: int = 1, *flags: str) -> list[Array]:
+    """Runs quant-run, and returns its first results."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        outputs = [folder / f"out{number}.npy" for number in range(results)]
+        arguments = input_flags(inputs, folder, by_name=program.suffix == ".onnx")
+        arguments += [f"--output={output}" for output in outputs]
+        subprocess.run([BIN / "quant-run", program, *arguments, *flags], check=True)
+        return [np.load(output) for output in outputs]
+
+
+def limit_threads(threads: int) -> None:
+    """Gives every peer the same processors, and makes OpenMP's idle threads sleep soon."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-threads:])
+    os.environ.update(KMP_BLOCKTIME="2", OMP_NUM_THREADS=str(threads))
