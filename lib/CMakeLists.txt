@@ -1,6 +1,7 @@
 add_subdirectory(Dialect)
 add_subdirectory(Support)
 add_subdirectory(Utils)
+add_subdirectory(Transforms)
 add_subdirectory(Conversion)
 add_subdirectory(CPU)
 add_subdirectory(Pipelines)

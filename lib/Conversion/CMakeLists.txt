@@ -1,1 +1,5 @@
+add_subdirectory(CompositesToQuantOps)
+add_subdirectory(LinalgToQuantOps)
 add_subdirectory(QuantOpsToLinalg)
+add_subdirectory(QuantOpsToQuant)
+add_subdirectory(QuantToQuantOps)

@@ -1,4 +1,15 @@
+# The dialect and every pass short of code for a CPU.
+add_quant_ops_library(Passes
+  LinalgPipeline.cpp
+  LINK_LIBS
+  QuantOps::FromComposites
+  QuantOps::FromLinalg
+  QuantOps::FromQuant
+  QuantOps::ToLinalg
+  QuantOps::ToQuant
+  QuantOps::Transforms)
+
 add_quant_ops_library(Pipelines
   CPUPipeline.cpp
   Registration.cpp
-  LINK_LIBS QuantOps::CPU QuantOps::Dialect)
+  LINK_LIBS QuantOps::CPU QuantOps::Passes)

@@ -3,15 +3,15 @@
 #include "Pipelines/CPUPipeline.h"
 
 #include "CPU/Backend/Passes.h"
+#include "Pipelines/GraphPipeline.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 
 void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
   // Kernels and the memory plan need to see through calls.
-  pm.addPass(createInlinerPass());
+  buildGraphPipeline(pm, raise, /*inlineCalls=*/true);
 }
 
 void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
@@ -23,10 +23,7 @@ void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
 }
 
 namespace {
-struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
-  Option<bool> raise{*this, "raise",
-                     llvm::cl::desc("First recognize quantization in linalg, "
-                                    "composites and the quant dialect")};
+struct CPUPipelineOptions : GraphPipelineOptions<CPUPipelineOptions> {
   Option<std::string> triple{
       *this, "triple", llvm::cl::desc("Target triple (default: the host's)")};
   Option<std::string> cpu{

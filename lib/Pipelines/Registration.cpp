@@ -3,14 +3,14 @@
 #include "quant-ops/Pipelines/Pipelines.h"
 
 #include "Pipelines/CPUPipeline.h"
-#include "quant-ops/Conversion/Passes.h"
 #include "quant-ops/Dialect/QuantOps.h"
+#include "quant-ops/Pipelines/LinalgPipeline.h"
 
 void mlir::quant_ops::registerDialects(DialectRegistry &registry) {
   registry.insert<QuantOpsDialect>();
 }
 
 void mlir::quant_ops::registerPassesAndPipelines() {
-  registerQuantOpsConversionPasses();
+  registerPasses();
   registerCPUPipeline();
 }

@@ -36,4 +36,78 @@ def ConvertQuantOpsToLinalgPass
   ];
 }
 
+def ConvertLinalgToQuantOpsPass : Pass<"convert-linalg-to-quant-ops"> {
+  let summary = "Recognize quantize, dequantize and their products in linalg";
+  let description = [{
+    Replaces elementwise code that computes a `quantize` or a `dequantize` in
+    f32, be it one generic or a chain of ops. A quantize must round to nearest
+    even and clamp. Where the source gives a NaN no code or its lowest, ours
+    gives the zero point.
+
+    Then replaces each contraction or convolution, named or generic, that has a
+    dequantized operand, by `matmul`, `conv` or `conv_transpose` in real form. It
+    sees through the reshapes around grouped and depthwise forms, takes a
+    broadcast vector in `outs` as the bias, and takes a convolution with a
+    flipped weight over a strided `insert_slice` as a transposed one.
+
+    Everything else is left exactly as it was.
+  }];
+}
+
+def ConvertCompositesToQuantOpsPass
+    : Pass<"convert-composites-to-quant-ops", "::mlir::ModuleOp"> {
+  let summary = "Convert JAX's quantize and dequantize composites";
+  let description = [{
+    Replaces Intel Neural Compressor's `inc.quantize` and `inc.dequantize`, also
+    with the endings `_int8`, `_fp8`, `_int8_asymmetric` and `_asymmetric`. It
+    takes a `stablehlo.composite` of that `name`, registered or in generic form,
+    or a `func.call` of a function of that name and any counter, such as
+    `@inc.quantize_0`. Private functions that only those led to are erased. It
+    lowers no other StableHLO.
+
+    The operands are `(x, scale[, zero point])`. The parameters broadcast over
+    `x`, and the axes they vary along give the granularity. JAX computes in the
+    type of `x`, and adds the zero point in float; ours is f32, and adds exactly.
+  }];
+  let options = [
+    ListOption<"quantizeNames", "quantize-names", "std::string",
+               "More names of composites that quantize">,
+    ListOption<"dequantizeNames", "dequantize-names", "std::string",
+               "More names of composites that dequantize">
+  ];
+}
+
+def ConvertQuantToQuantOpsPass : Pass<"convert-quant-to-quant-ops"> {
+  let summary = "Convert upstream's quant dialect to quant_ops";
+  let description = [{
+    Replaces `quant.qcast` and `quant.dcast`, per tensor, per axis and
+    sub-channel, by `quantize` and `dequantize` with constant parameters. Values
+    of those types become their signless storage, also in function signatures
+    and control flow. Ops of dialects that may compute with such types, like
+    TOSA's, keep them, behind a `quant.scast`.
+
+    Scales are rounded to f32. `quantize` rounds to nearest even and saturates,
+    whereas upstream's own lowering of `qcast` truncates and wraps.
+  }];
+}
+
+def ConvertQuantOpsToQuantPass
+    : Pass<"convert-quant-ops-to-quant", "::mlir::ModuleOp"> {
+  let summary = "Convert quant_ops to upstream's quant dialect";
+  let description = [{
+    Offers each op to the handler of its granularity, and then moves constant
+    parameters into `!quant.uniform` types, also in function signatures and
+    control flow. `requantize` becomes a `dcast` and a `qcast`. Upstream has no
+    products, so those in real form stay, on float operands; `pack` and `unpack`
+    stay too.
+
+    What those types cannot express is an error: run-time or differing
+    parameters, scales that are not positive, float storage or zero points, short
+    blocks, an e8m0 scale, `reciprocal`, `rounding` and accumulators.
+
+    Upstream's lowering of `qcast` truncates and wraps, and its canonicalizer
+    deletes a `qcast` with its `dcast`, so values may change from there on.
+  }];
+}
+
 #endif // QUANT_OPS_CONVERSION_PASSES_TD

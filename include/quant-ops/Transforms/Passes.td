@@ -1,0 +1,95 @@
+//===- Passes.td - Rewrites within quant_ops and linalg -------------------===//
+
+#ifndef QUANT_OPS_TRANSFORMS_PASSES_TD
+#define QUANT_OPS_TRANSFORMS_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def FuseQDQPass : Pass<"quant-ops-fuse-qdq"> {
+  let summary = "Fold dequantize, bias, clamp and quantize into integer ops";
+  let description = [{
+    Gives `conv`, `conv_transpose` and `matmul` the quantized tensors that their
+    operands are dequantized from, looking through transposes, reshapes, slices
+    and zero padding. An add of a vector along the output channels becomes the
+    bias.
+
+    The product takes the accumulator form if its scales are constant, any bias
+    is i32 at the scale `f32(sx * sw)`, and the sum provably fits i32. Otherwise
+    it keeps the real form, which cannot overflow.
+
+    A ReLU or clamp before a `quantize` becomes its `qmin` and `qmax`, and a
+    `quantize` of a `dequantize` becomes a `requantize`.
+
+    A quantized result moves by one step at most, where float rounding meets a
+    tie, and a float result stays within the bound of the real form. So only f32
+    values are folded, and only into codes of at most 16 bits.
+  }];
+}
+
+def ShareQParamsPass : Pass<"quant-ops-share-qparams"> {
+  let summary = "Run ops that need no rescaling on storage";
+  let description = [{
+    Takes the ops that implement `StorageOpInterface`: maximum, minimum, clamp,
+    max and min pooling, select, concat, pad, slice, gather, transpose, reshape
+    and broadcast, named or written as a `linalg.generic`.
+
+    An op whose inputs are dequantized with equal parameters runs on their
+    storage, which is exact. Otherwise, if its result is quantized, the inputs
+    are requantized to the result's parameters, which moves a code by one step
+    at most. Parameters that vary along an axis follow it. Ops that compare need
+    a provably positive scale.
+
+    With `unify`, each cluster of such ops first gets one set of parameters that
+    covers the ranges of all the tensors around it, and the `quantize` and
+    `requantize` ops that make those tensors are changed to use it. They still
+    saturate where they did. A value may then move by half a step of the old
+    parameters and half a step of the new. A tensor whose codes are used as such,
+    by `int_repr`, a `return` or an accumulator, keeps its parameters. Only
+    constant, positive, per-tensor parameters are unified.
+  }];
+  let options = [
+    Option<"unify", "unify", "bool", "false",
+           "Give each cluster one set of parameters, so that no rescale is left">
+  ];
+}
+
+def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
+  let summary = "Leave no float arithmetic between quantize and dequantize";
+  let description = [{
+    Fuses and shares, and then rewrites every float op on a path from a
+    `dequantize` to a `quantize`. An op that cannot be made integer is an error.
+    Scales must be constant and positive, and zero points constant integers.
+
+    | Op | Becomes | Beyond the rounding of the result |
+    |---|---|---|
+    | `requantize` | fixed point, with `rounding` | one step, near a tie |
+    | `conv`, `conv_transpose`, `matmul` | the accumulator form | the bias is rounded to a multiple of `sx * sw` |
+    | add, subtract, negate, maximum, minimum, sum pooling, mean | i32 arithmetic | 2^-28 of the largest possible result |
+    | multiply; divide by a constant | i32 arithmetic | 2^-28 of the largest possible result |
+    | any function of one value of at most 8 bits | a table | nothing |
+    | `linalg.softmax` | tables of `exp`, and a reciprocal per row | 2^-20; 2^-11 if the input has over 16 bits |
+  }];
+  let options = [
+    Option<"rounding", "rounding", "::mlir::quant_ops::Rounding",
+           "::mlir::quant_ops::Rounding::Double",
+           "How requantize rounds: single or double (the default)", [{
+      ::llvm::cl::values(
+        clEnumValN(::mlir::quant_ops::Rounding::Single, "single", "Round once"),
+        clEnumValN(::mlir::quant_ops::Rounding::Double, "double",
+                   "Round as TOSA's double rounding does"))
+    }]>
+  ];
+}
+
+def ReportPass : Pass<"quant-ops-report", "::mlir::ModuleOp"> {
+  let summary = "Print a table of the layers, and how each will run";
+  let description = [{
+    Prints to standard output a row for each convolution and matmul: its name or
+    location, the schemes of its operands, its multiply-accumulates, the bytes
+    of its constant weights with their parameters, and whether its products are
+    integer. It describes the IR as it stands, so run it after the passes that
+    fuse, and before the conversion to linalg. It changes nothing.
+  }];
+}
+
+#endif // QUANT_OPS_TRANSFORMS_PASSES_TD

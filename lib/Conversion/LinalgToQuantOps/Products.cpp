@@ -1,0 +1,406 @@
+//===- Products.cpp - Recognize matmuls and convolutions ------------------===//
+
+#include "Conversion/LinalgToQuantOps/Loops.h"
+#include "Conversion/LinalgToQuantOps/Raising.h"
+#include "Dialect/Shapes.h"
+#include "Transforms/Support/Evaluate.h"
+#include "Transforms/Support/Moves.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+/// The loops of `from`, in its order, for which `keep` holds.
+static Loops select(const LoopTensor &from, function_ref<bool(unsigned)> keep) {
+  return llvm::filter_to_vector(from.loops, [&](unsigned loop) {
+    return loop != LoopTensor::kNone && keep(loop);
+  });
+}
+
+static Loops join(const Loops &outer, const Loops &inner) {
+  return llvm::to_vector(llvm::concat<const unsigned>(outer, inner));
+}
+
+/// Builds the result of an op that adds to `init`, in the layout of `groups`.
+/// `build` gets the type and the bias, and returns the sums.
+static Value addToInit(ImplicitLocOpBuilder &b, const LoopTensor &init,
+                       ArrayRef<Loops> groups, unsigned channelAxis,
+                       function_ref<Value(Value like, Value bias)> build) {
+  Value start = init.arrange(b, groups);
+  bool isZero = getSplatFloat(init.tensor) == 0.0;
+  Value bias =
+      isZero ? Value() : getVectorAlong(b, Element::of(start), channelAxis);
+  Value sums = build(start, bias);
+  if (!isZero && !bias)
+    sums = linalg::AddOp::create(b, ValueRange{sums, start},
+                                 createEmptyLike(b, start, b.getF32Type()))
+               .getResult(0);
+  return init.restore(b, sums, groups);
+}
+
+//===----------------------------------------------------------------------===//
+// Matmul
+//===----------------------------------------------------------------------===//
+
+static Value raiseMatmul(ImplicitLocOpBuilder &b, LoopTensor lhs,
+                         LoopTensor rhs, const LoopTensor &init,
+                         unsigned numLoops) {
+  // The columns are the result's innermost dimension.
+  if (unsigned last = init.loops.back(); lhs.has(last) && !rhs.has(last))
+    std::swap(lhs, rhs);
+  Loops depth =
+      select(lhs, [&](unsigned l) { return rhs.has(l) && !init.has(l); });
+  Loops columns =
+      select(init, [&](unsigned l) { return rhs.has(l) && !lhs.has(l); });
+  Loops outer = select(init, [&](unsigned l) { return lhs.has(l); });
+  if (depth.size() + columns.size() + outer.size() != numLoops)
+    return {};
+  Loops rows;
+  if (!outer.empty() && !rhs.has(outer.back()))
+    rows.push_back(outer.pop_back_val());
+
+  SmallVector<Loops> batches =
+      llvm::map_to_vector(outer, [](unsigned loop) { return Loops{loop}; });
+  auto withBatches = [&](const Loops &first, const Loops &second) {
+    SmallVector<Loops> groups = batches;
+    groups.append({first, second});
+    return groups;
+  };
+  Value a = lhs.arrange(b, withBatches(rows, depth));
+  SmallVector<Loops> resultGroups = withBatches(rows, columns);
+  if (llvm::none_of(outer, [&](unsigned loop) { return rhs.has(loop); }))
+    batches.clear();
+  bool transposed = llvm::is_contained(depth, rhs.loops.back());
+  Value w = rhs.arrange(b, transposed ? withBatches(columns, depth)
+                                      : withBatches(depth, columns));
+  return addToInit(b, init, resultGroups, resultGroups.size() - 1,
+                   [&](Value like, Value bias) {
+                     return MatmulOp::create(b, like.getType(), a, w, bias,
+                                             transposed);
+                   });
+}
+
+//===----------------------------------------------------------------------===//
+// Convolution
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// An index of the input: `position * stride + tap * dilation`.
+struct Window {
+  unsigned position, tap;
+  int64_t stride, dilation;
+};
+
+/// A convolution's operands, and the loops that each role is spread over.
+struct Convolution {
+  bool classify(Element input, unsigned numLoops);
+  Value build(ImplicitLocOpBuilder &b) const;
+  Value buildForward(ImplicitLocOpBuilder &b, Value x, Value like,
+                     Value bias) const;
+  Value buildTransposed(ImplicitLocOpBuilder &b, Value x, Value like,
+                        Value bias) const;
+  SmallVector<Loops> getImageGroups(const Loops &channels) const;
+  Value arrangeWeight(ImplicitLocOpBuilder &b, const LoopTensor &from,
+                      const Loops &outer, const Loops &inner) const;
+  unsigned getSpatialDim(unsigned i) const {
+    return i + (channelsLast ? 1 : 2);
+  }
+
+  LoopTensor weight, init, image = {};
+  SmallVector<Window> windows = {};
+  Loops batch = {}, group = {}, inputs = {}, outputs = {};
+  int64_t groups = 1;
+  bool channelsLast = false;
+};
+} // namespace
+
+/// Matches `loop` or `loop * factor`.
+static std::optional<std::pair<unsigned, int64_t>> matchTerm(AffineExpr expr) {
+  int64_t factor = 1;
+  if (expr.getKind() == AffineExprKind::Mul) {
+    auto product = cast<AffineBinaryOpExpr>(expr);
+    auto constant = dyn_cast<AffineConstantExpr>(product.getRHS());
+    factor = constant ? constant.getValue() : 0;
+    expr = product.getLHS();
+  }
+  auto dim = dyn_cast<AffineDimExpr>(expr);
+  if (!dim || factor < 1 || factor > INT32_MAX)
+    return std::nullopt;
+  return std::pair(dim.getPosition(), factor);
+}
+
+bool Convolution::classify(Element input, unsigned numLoops) {
+  SmallVector<AffineExpr> indices(input.map.getResults());
+  for (AffineExpr &index : indices) {
+    if (index.getKind() != AffineExprKind::Add)
+      continue;
+    auto position = matchTerm(cast<AffineBinaryOpExpr>(index).getLHS());
+    auto tap = matchTerm(cast<AffineBinaryOpExpr>(index).getRHS());
+    if (tap && init.has(tap->first))
+      std::swap(position, tap);
+    if (!position || !tap || !init.has(position->first) ||
+        weight.has(position->first) || !weight.has(tap->first) ||
+        init.has(tap->first) || weight.getSize(tap->first) == 0)
+      return false;
+    windows.push_back(
+        {position->first, tap->first, position->second, tap->second});
+    index = getAffineDimExpr(position->first, index.getContext());
+  }
+  input.map = AffineMap::get(numLoops, 0, indices, input.map.getContext());
+  std::optional<LoopTensor> x = LoopTensor::of(input);
+  if (!x || windows.empty() || windows.size() > 3)
+    return false;
+  image = *x;
+
+  auto isWindow = [&](unsigned loop) {
+    return llvm::any_of(windows, [&](Window w) { return w.position == loop; });
+  };
+  batch = select(image, [&](unsigned l) {
+    return init.has(l) && !weight.has(l) && !isWindow(l);
+  });
+  group =
+      select(image, [&](unsigned l) { return init.has(l) && weight.has(l); });
+  inputs =
+      select(image, [&](unsigned l) { return !init.has(l) && weight.has(l); });
+  outputs =
+      select(init, [&](unsigned l) { return weight.has(l) && !image.has(l); });
+  channelsLast = weight.has(image.loops.back());
+  for (unsigned loop : group)
+    if (weight.getSize(loop) <= 0 ||
+        (groups *= weight.getSize(loop)) > INT32_MAX)
+      return false;
+
+  Loops all = join(join(batch, group), join(inputs, outputs));
+  for (Window window : windows)
+    all.append({window.position, window.tap});
+  llvm::sort(all);
+  return llvm::equal(all, llvm::seq(numLoops));
+}
+
+SmallVector<Loops> Convolution::getImageGroups(const Loops &channels) const {
+  SmallVector<Loops> result = {batch};
+  for (Window window : windows)
+    result.push_back({window.position});
+  result.insert(channelsLast ? result.end() : result.begin() + 1,
+                join(group, channels));
+  return result;
+}
+
+Value Convolution::arrangeWeight(ImplicitLocOpBuilder &b,
+                                 const LoopTensor &from, const Loops &outer,
+                                 const Loops &inner) const {
+  SmallVector<Loops> layout = {join(group, outer), inner};
+  for (Window window : windows)
+    layout.push_back({window.tap});
+  return from.arrange(b, layout);
+}
+
+static DenseI64ArrayAttr unlessAll(Builder &b, ArrayRef<int64_t> values,
+                                   int64_t implied) {
+  return llvm::count(values, implied) == llvm::size(values)
+             ? nullptr
+             : b.getDenseI64ArrayAttr(values);
+}
+
+Value Convolution::buildForward(ImplicitLocOpBuilder &b, Value x, Value like,
+                                Value bias) const {
+  SmallVector<int64_t> shape(getShapeOf(like)), strides, dilations;
+  for (auto [i, window] : llvm::enumerate(windows)) {
+    int64_t size = getShapeOf(x)[getSpatialDim(i)];
+    int64_t taps = weight.getSize(window.tap);
+    shape[getSpatialDim(i)] =
+        ShapedType::isDynamic(size) || ShapedType::isDynamic(taps)
+            ? ShapedType::kDynamic
+            : (size - window.dilation * (taps - 1) - 1) / window.stride + 1;
+    strides.push_back(window.stride);
+    dilations.push_back(window.dilation);
+  }
+  Value sums = ConvOp::create(
+      b, RankedTensorType::get(shape, b.getF32Type()), x,
+      arrangeWeight(b, weight, outputs, inputs), bias, unlessAll(b, strides, 1),
+      unlessAll(b, dilations, 1), DenseI64ArrayAttr(), groups, channelsLast);
+  if (llvm::all_of(llvm::seq(windows.size()), [&](size_t i) {
+        int64_t size = shape[getSpatialDim(i)];
+        return size >= 0 && size == getShapeOf(like)[getSpatialDim(i)];
+      }))
+    return sums;
+  // linalg lets the result be smaller than the input allows.
+  auto sizes = tensor::getMixedSizes(b, b.getLoc(), like);
+  SmallVector<OpFoldResult> zeros(sizes.size(), b.getIndexAttr(0));
+  SmallVector<OpFoldResult> ones(sizes.size(), b.getIndexAttr(1));
+  return tensor::ExtractSliceOp::create(b, sums, zeros, sizes, ones);
+}
+
+/// If `weight` is gathered from a tensor whose every one of `taps` it reverses,
+/// returns that tensor.
+static std::optional<LoopTensor> getUnflipped(const LoopTensor &weight,
+                                              ArrayRef<unsigned> taps) {
+  auto op = weight.tensor.getDefiningOp<linalg::GenericOp>();
+  auto extract = op ? op.getBody()
+                          ->getTerminator()
+                          ->getOperand(0)
+                          .getDefiningOp<tensor::ExtractOp>()
+                    : nullptr;
+  if (!extract || op->getNumResults() != 1 ||
+      !op.getIndexingMapsArray().back().isIdentity())
+    return std::nullopt;
+  LoopTensor source{extract.getTensor(), {}};
+  for (auto [index, size] :
+       llvm::zip(extract.getIndices(), getShapeOf(source.tensor))) {
+    auto flip = index.getDefiningOp<arith::SubIOp>();
+    auto dim = (flip ? flip.getRhs() : index).getDefiningOp<linalg::IndexOp>();
+    if (!dim) {
+      source.loops.push_back(LoopTensor::kNone);
+      if (size != 1)
+        return std::nullopt;
+      continue;
+    }
+    unsigned loop = weight.loops[dim.getDim()];
+    if (size < 0 || size != weight.getSize(loop) || source.has(loop) ||
+        (flip && getConstantIntValue(flip.getLhs()) != size - 1) ||
+        (size > 1 && bool(flip) != llvm::is_contained(taps, loop)))
+      return std::nullopt;
+    source.loops.push_back(loop);
+  }
+  if (llvm::any_of(weight.loops, [&](unsigned loop) {
+        return weight.getSize(loop) != source.getSize(loop);
+      }))
+    return std::nullopt;
+  return source;
+}
+
+/// Whether a slice takes a dimension of `whole` from start to end.
+static bool takesAll(OffsetSizeAndStrideOpInterface slice, Value whole,
+                     unsigned dim) {
+  OpFoldResult size = slice.getMixedSizes()[dim];
+  while (auto fill = whole.getDefiningOp<linalg::FillOp>())
+    whole = fill.getDpsInits()[0];
+  if (auto empty = whole.getDefiningOp<tensor::EmptyOp>())
+    return slice.getStaticStrides()[dim] == 1 &&
+           empty.getMixedSizes()[dim] == size;
+  return slice.getStaticStrides()[dim] == 1 &&
+         getConstantIntValue(size) == getShapeOf(whole)[dim];
+}
+
+/// A transposed convolution is written as an ordinary one with a flipped
+/// weight, over an input that is spread among zeros and perhaps cropped.
+Value Convolution::buildTransposed(ImplicitLocOpBuilder &b, Value x, Value like,
+                                   Value bias) const {
+  size_t rank = getShapeOf(x).size();
+  auto crop = x.getDefiningOp<tensor::ExtractSliceOp>();
+  auto spread =
+      (crop ? crop.getSource() : x).getDefiningOp<tensor::InsertSliceOp>();
+  auto unflipped = getUnflipped(
+      weight, llvm::map_to_vector(windows, [](Window w) { return w.tap; }));
+  if (!spread || !unflipped || getSplatFloat(spread.getDest()) != 0.0 ||
+      getShapeOf(spread).size() != rank ||
+      getShapeOf(spread.getSource()).size() != rank ||
+      (crop && !crop.hasUnitStride()))
+    return {};
+  for (unsigned dim : {0ul, channelsLast ? rank - 1 : 1})
+    if (!takesAll(spread, spread.getDest(), dim) ||
+        (crop && !takesAll(crop, spread.getDest(), dim)))
+      return {};
+
+  SmallVector<int64_t> strides, dilations, padding, ends, extras;
+  for (auto [i, window] : llvm::enumerate(windows)) {
+    unsigned dim = getSpatialDim(i);
+    int64_t stride = spread.getStaticStrides()[dim];
+    int64_t offset = spread.getStaticOffsets()[dim];
+    int64_t cropped = crop ? crop.getStaticOffsets()[dim] : 0;
+    int64_t in = getShapeOf(spread.getSource())[dim],
+            out = getShapeOf(like)[dim];
+    if (window.stride != 1 || std::min({stride, in, out}) < 1 ||
+        std::min(offset, cropped) < 0)
+      return {};
+    int64_t reach = window.dilation * (weight.getSize(window.tap) - 1);
+    int64_t begin = reach - offset + cropped;
+    int64_t end = (in - 1) * stride + reach + 1 - begin - out;
+    if (begin < 0 || -end >= std::max(stride, window.dilation))
+      return {};
+    strides.push_back(stride);
+    dilations.push_back(window.dilation);
+    padding.push_back(begin);
+    ends.push_back(std::max<int64_t>(end, 0));
+    extras.push_back(std::max<int64_t>(-end, 0));
+  }
+  padding.append(ends);
+  return ConvTransposeOp::create(
+      b, like.getType(), spread.getSource(),
+      arrangeWeight(b, *unflipped, inputs, outputs), bias,
+      unlessAll(b, strides, 1), unlessAll(b, dilations, 1),
+      unlessAll(b, padding, 0), groups, channelsLast, unlessAll(b, extras, 0));
+}
+
+Value Convolution::build(ImplicitLocOpBuilder &b) const {
+  Value x = image.arrange(b, getImageGroups(inputs));
+  return addToInit(b, init, getImageGroups(outputs),
+                   channelsLast ? windows.size() + 1 : 1,
+                   [&](Value like, Value bias) {
+                     Value sums = buildTransposed(b, x, like, bias);
+                     return sums ? sums : buildForward(b, x, like, bias);
+                   });
+}
+
+//===----------------------------------------------------------------------===//
+// Driver
+//===----------------------------------------------------------------------===//
+
+static bool sumsProducts(linalg::LinalgOp op) {
+  return op.hasPureTensorSemantics() && op.getNumDpsInputs() == 2 &&
+         op.getNumDpsInits() == 1 &&
+         linalg::detail::isContractionBody(
+             *op.getBlock(), [](Operation *product, Operation *sum) {
+               return isa<arith::MulFOp>(product) && isa<arith::AddFOp>(sum);
+             });
+}
+
+static FailureOr<Value> buildProduct(Sweep &sweep, linalg::LinalgOp op) {
+  // The interface lets casts stand in the body.
+  if (op.getBlock()->getOperations().size() != 3 ||
+      !getElementTypeOrSelf(op->getResult(0)).isF32())
+    return sweep.refuse("it does not just multiply and add f32 values");
+  ImplicitLocOpBuilder b = sweep.at(op.getLoc());
+  auto get = [&](unsigned index) {
+    OpOperand *operand = &op->getOpOperand(index);
+    return Element{operand->get(), op.getMatchingIndexingMap(operand)};
+  };
+  std::optional<LoopTensor> init = LoopTensor::of(get(2));
+  for (unsigned side : {0, 1}) {
+    std::optional<LoopTensor> weight = LoopTensor::of(get(1 - side));
+    if (!init || !weight || !get(side).isTensor())
+      continue;
+    Convolution convolution{*weight, *init};
+    if (convolution.classify(get(side), op.getNumLoops()))
+      return convolution.build(b);
+  }
+  // A weight that is broadcast over a batch need not be.
+  for (bool skipsCopies : {true, false}) {
+    auto lhs = LoopTensor::of(skipsCopies ? get(0).skipCopies() : get(0));
+    auto rhs = LoopTensor::of(skipsCopies ? get(1).skipCopies() : get(1));
+    if (lhs && rhs && init)
+      if (Value result = raiseMatmul(b, *lhs, *rhs, *init, op.getNumLoops()))
+        return result;
+  }
+  return sweep.refuse("its indices are not those of a matmul, or of a "
+                      "convolution in one to three dimensions");
+}
+
+void quant_ops::raiseProduct(Sweep &sweep, linalg::LinalgOp op) {
+  if (!sumsProducts(op) || llvm::none_of(op.getDpsInputs(), [](Value input) {
+        return succeeded(traceMoves(input));
+      }))
+    return;
+  FailureOr<Value> result = buildProduct(sweep, op);
+  if (failed(result))
+    return sweep.remarkLeftInFloat(op, "convert-linalg-to-quant-ops");
+
+  // The reshape after a grouped form undoes the one just built.
+  SmallVector<Operation *> users(op->getUsers());
+  sweep.replace(op, *result);
+  for (Operation *user : users) {
+    SmallVector<Value> folded;
+    if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(user) &&
+        succeeded(sweep.tryFold(user, folded)) && !folded.empty())
+      sweep.replace(user, folded.front());
+  }
+}

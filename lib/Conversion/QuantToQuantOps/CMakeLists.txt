@@ -1,0 +1,3 @@
+add_quant_ops_library(FromQuant
+  QuantToQuantOps.cpp
+  LINK_LIBS QuantOps::Transforms)

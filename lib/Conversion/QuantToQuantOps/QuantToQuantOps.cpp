@@ -1,0 +1,247 @@
+//===- QuantToQuantOps.cpp - From upstream's quant dialect ----------------===//
+
+#include "Dialect/Shapes.h"
+#include "Transforms/Support/Broadcasts.h"
+#include "Transforms/Support/Parameters.h"
+#include "Transforms/Support/Sweep.h"
+#include "mlir/Dialect/Quant/IR/Quant.h"
+#include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "quant-ops/Conversion/Passes.h"
+
+namespace mlir::quant_ops {
+#define GEN_PASS_DEF_CONVERTQUANTTOQUANTOPSPASS
+#include "quant-ops/Conversion/Passes.h.inc"
+} // namespace mlir::quant_ops
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+static quant::QuantizedType getUniformType(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  if (isa<MemRefType, VectorType>(type) ||
+      !isa<quant::UniformQuantizedType, quant::UniformQuantizedPerAxisType,
+           quant::UniformQuantizedSubChannelType>(element))
+    return {};
+  return cast<quant::QuantizedType>(element);
+}
+
+static Type getStorage(Type type) {
+  quant::QuantizedType uniform = getUniformType(type);
+  if (!uniform)
+    return type;
+  Type element = IntegerType::get(type.getContext(),
+                                  uniform.getStorageTypeIntegralWidth());
+  auto shaped = dyn_cast<ShapedType>(type);
+  return shaped ? shaped.clone(element) : element;
+}
+
+//===----------------------------------------------------------------------===//
+// Casts
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// What one of upstream's types says of the parameters.
+struct Scheme {
+  Scheme(quant::QuantizedType uniform, int64_t rank);
+
+  GranularityAttrInterface granularity;
+  SmallVector<int64_t> shape, zeroPoints;
+  SmallVector<double> scales;
+};
+} // namespace
+
+Scheme::Scheme(quant::QuantizedType uniform, int64_t rank) {
+  MLIRContext *context = uniform.getContext();
+  if (auto perTensor = dyn_cast<quant::UniformQuantizedType>(uniform)) {
+    granularity = PerTensorAttr::get(context);
+    scales = {perTensor.getScale()};
+    zeroPoints = {perTensor.getZeroPoint()};
+  } else if (auto perAxis =
+                 dyn_cast<quant::UniformQuantizedPerAxisType>(uniform)) {
+    granularity = PerChannelAttr::get(context, perAxis.getQuantizedDimension());
+    scales.assign(perAxis.getScales());
+    zeroPoints.assign(perAxis.getZeroPoints());
+    shape = {llvm::size(scales)};
+  } else {
+    auto blocked = cast<quant::UniformQuantizedSubChannelType>(uniform);
+    SmallVector<int64_t> blocks(rank, PerBlockAttr::kWhole);
+    for (auto [dim, size] : blocked.getBlockSizeInfo())
+      if (dim < rank)
+        blocks[dim] = size;
+    granularity = PerBlockAttr::get(context, blocks);
+    shape.assign(blocked.getScales().getType().getShape());
+    for (const APFloat &scale : blocked.getScales().getValues<APFloat>())
+      scales.push_back(scale.convertToDouble());
+    for (const APInt &zeroPoint : blocked.getZeroPoints().getValues<APInt>())
+      zeroPoints.push_back(uniform.isSigned() ? zeroPoint.getSExtValue()
+                                              : zeroPoint.getZExtValue());
+  }
+}
+
+template <typename T, typename Values>
+static Value createParameter(ImplicitLocOpBuilder &b, Type element,
+                             ArrayRef<int64_t> shape, const Values &values) {
+  auto dense =
+      DenseElementsAttr::get(RankedTensorType::get(shape, element),
+                             ArrayRef<T>(llvm::to_vector_of<T>(values)));
+  return arith::ConstantOp::create(
+      b, shape.empty() ? dense.template getSplatValue<TypedAttr>() : dense);
+}
+
+/// Builds the parameters that the cast `op` has in `uniform`.
+static QuantizedTensorType buildParameters(ImplicitLocOpBuilder &b,
+                                           Operation *op,
+                                           quant::QuantizedType uniform,
+                                           QuantizedParts &parts) {
+  auto error = [&] {
+    return op->emitOpError("cannot be converted to quant_ops: ");
+  };
+  Value input = op->getOperand(0);
+  if (isa<UnrankedTensorType>(input.getType()) ||
+      !isa<Float32Type, Float16Type, BFloat16Type>(
+          uniform.getExpressedType())) {
+    error()
+        << "it needs a rank and an expressed type of f32, f16 or bf16, but has "
+        << input.getType() << " and " << uniform.getExpressedType();
+    return {};
+  }
+  Scheme scheme(uniform, getShapeOf(input).size());
+  if (!llvm::all_of(scheme.zeroPoints, llvm::isInt<32>)) {
+    error() << "a zero point of " << uniform << " does not fit i32";
+    return {};
+  }
+  bool symmetric =
+      uniform.isSigned() &&
+      llvm::all_of(scheme.zeroPoints, [](int64_t z) { return !z; });
+  Type storage = IntegerType::get(
+      b.getContext(), uniform.getStorageTypeIntegralWidth(),
+      uniform.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
+  parts.scale =
+      createParameter<float>(b, b.getF32Type(), scheme.shape, scheme.scales);
+  if (!symmetric)
+    parts.zeroPoint = createParameter<int32_t>(b, b.getI32Type(), scheme.shape,
+                                               scheme.zeroPoints);
+  return QuantizedTensorType::getChecked(
+      error, b.getContext(), getShapeOf(input), storage, scheme.granularity,
+      symmetric ? Type() : b.getI32Type(), b.getF32Type());
+}
+
+/// Replaces a `qcast` or `dcast` whose quantized side is now storage.
+static LogicalResult convertCast(Sweep &sweep, Operation *op,
+                                 quant::QuantizedType uniform) {
+  ImplicitLocOpBuilder b = sweep.at(op->getLoc());
+  QuantizedParts parts;
+  QuantizedTensorType type = buildParameters(b, op, uniform, parts);
+  if (!type)
+    return failure();
+  Value input = op->getOperand(0), result;
+  bool isScalar = !isa<TensorType>(input.getType());
+  if (isScalar)
+    input = tensor::FromElementsOp::create(
+        b, RankedTensorType::get({}, input.getType()), input);
+  if (isa<quant::QuantizeCastOp>(op)) {
+    auto quantize =
+        QuantizeOp::create(b, type, input, parts.scale, parts.zeroPoint,
+                           IntegerAttr(), IntegerAttr(), UnitAttr());
+    setCodeRange(quantize,
+                 {uniform.getStorageTypeMin(), uniform.getStorageTypeMax()});
+    result = IntReprOp::create(b, quantize);
+  } else {
+    parts.storage = input;
+    result = createDequantize(
+        b, RankedTensorType::get(type.getShape(), uniform.getExpressedType()),
+        type, parts);
+  }
+  sweep.replaceOp(op, isScalar
+                          ? tensor::ExtractOp::create(b, result, ValueRange())
+                          : result);
+  return success();
+}
+
+//===----------------------------------------------------------------------===//
+// Types
+//===----------------------------------------------------------------------===//
+
+/// Whether `op` means the same on storage. Others, such as TOSA's, compute with
+/// the parameters in their types.
+static bool onlyPassesValuesOn(Operation *op) {
+  static constexpr StringLiteral kDialects[] = {
+      "arith", "cf", "func", "linalg", "quant", "scf", "tensor"};
+  return llvm::is_contained(kDialects, op->getName().getDialectNamespace());
+}
+
+/// Gives the users of `value` its storage.
+static void convertValue(Sweep &sweep, Value value, Operation *owner) {
+  if (!getUniformType(value.getType()))
+    return;
+  if (onlyPassesValuesOn(owner))
+    return value.setType(getStorage(value.getType()));
+  sweep.setInsertionPointAfterValue(value);
+  auto cast = quant::StorageCastOp::create(sweep, value.getLoc(),
+                                           getStorage(value.getType()), value);
+  sweep.replaceAllUsesExcept(value, cast, cast);
+}
+
+static void convertTypes(Sweep &sweep) {
+  SmallVector<Operation *> ops;
+  SmallVector<std::pair<OpOperand *, Type>> kept;
+  sweep.getRoot()->walk([&](Operation *op) {
+    ops.push_back(op);
+    for (OpOperand &operand : op->getOpOperands())
+      if (getUniformType(operand.get().getType()) && !onlyPassesValuesOn(op))
+        kept.emplace_back(&operand, operand.get().getType());
+  });
+  for (Operation *op : ops) {
+    for (Value result : op->getResults())
+      convertValue(sweep, result, op);
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (Value argument : block.getArguments())
+          convertValue(sweep, argument, op);
+    auto function = dyn_cast<FunctionOpInterface>(op);
+    if (function && onlyPassesValuesOn(op))
+      function.setType(function.cloneTypeWith(
+          llvm::map_to_vector(function.getArgumentTypes(), getStorage),
+          llvm::map_to_vector(function.getResultTypes(), getStorage)));
+  }
+  for (auto [operand, type] : kept) {
+    sweep.setInsertionPoint(operand->getOwner());
+    operand->set(quant::StorageCastOp::create(
+        sweep, operand->getOwner()->getLoc(), type, operand->get()));
+  }
+}
+
+namespace {
+struct ConvertQuantToQuantOps
+    : quant_ops::impl::ConvertQuantToQuantOpsPassBase<ConvertQuantToQuantOps> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    addRewriteDependencies(registry);
+    registry.insert<quant::QuantDialect>();
+  }
+
+  void runOnOperation() override {
+    SmallVector<std::pair<Operation *, quant::QuantizedType>> casts;
+    getOperation()->walk([&](Operation *op) {
+      if (!isa<quant::QuantizeCastOp, quant::DequantizeCastOp,
+               quant::StorageCastOp>(op))
+        return;
+      for (Value side : {op->getOperand(0), Value(op->getResult(0))})
+        if (quant::QuantizedType uniform = getUniformType(side.getType()))
+          casts.emplace_back(op, uniform);
+    });
+    Sweep sweep(getOperation());
+    convertTypes(sweep);
+    for (auto [op, uniform] : casts) {
+      sweep.setInsertionPoint(op);
+      if (isa<quant::StorageCastOp>(op))
+        sweep.replaceOp(op, op->getOperand(0));
+      else if (failed(convertCast(sweep, op, uniform)))
+        return signalPassFailure();
+    }
+    if (!casts.empty())
+      sweep.forEach<ParameterizedOpInterface>(
+          [&](Operation *op) { sweep.eraseUnused({op}); });
+  }
+};
+} // namespace

@@ -1,0 +1,25 @@
+//===- GraphPipeline.h - The start that the pipelines share ---------------===//
+
+#ifndef QUANT_OPS_LIB_PIPELINES_GRAPHPIPELINE_H
+#define QUANT_OPS_LIB_PIPELINES_GRAPHPIPELINE_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::quant_ops {
+
+/// Adds raising, if asked for, and then fusion and sharing.
+void buildGraphPipeline(OpPassManager &pm, bool raise, bool inlineCalls);
+
+/// The option that both pipelines have.
+template <typename Derived>
+struct GraphPipelineOptions : PassPipelineOptions<Derived> {
+  mlir::detail::PassOptions::Option<bool> raise{
+      *this, "raise",
+      llvm::cl::desc("First recognize quantization in linalg, composites and "
+                     "the quant dialect")};
+};
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_PIPELINES_GRAPHPIPELINE_H

@@ -1,0 +1,20 @@
+add_quant_ops_library(Transforms
+  Accumulation.cpp
+  FuseQDQ.cpp
+  IntegerOnly/Converter.cpp
+  IntegerOnly/FixedPoint.cpp
+  IntegerOnly/IntegerOnly.cpp
+  IntegerOnly/Softmax.cpp
+  IntegerOnly/Tables.cpp
+  Report.cpp
+  ShareQParams.cpp
+  StorageOpModels.cpp
+  Support/Broadcasts.cpp
+  Support/Elements.cpp
+  Support/Evaluate.cpp
+  Support/Layouts.cpp
+  Support/Moves.cpp
+  Support/Parameters.cpp
+  Support/Sweep.cpp
+  Unify.cpp
+  LINK_LIBS QuantOps::Utils)

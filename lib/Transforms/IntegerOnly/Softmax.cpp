@@ -1,0 +1,140 @@
+//===- Softmax.cpp - Softmax in integers ----------------------------------===//
+
+#include "Dialect/Scalars.h"
+
+#include "Transforms/IntegerOnly/FixedPoint.h"
+#include "Transforms/Support/Elements.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+/// Exponentials and probabilities have this many bits after the point.
+static constexpr int kFractionBits = 30;
+
+/// Builds `exp(-i * step)` for each `i` below `count`.
+static Value createExpTable(ImplicitLocOpBuilder &b, double step,
+                            int64_t count) {
+  auto entries = llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
+    return static_cast<int32_t>(
+        std::lround(std::ldexp(std::exp(-step * i), kFractionBits)));
+  });
+  return arith::ConstantOp::create(b, b.getI32TensorAttr(entries));
+}
+
+namespace {
+/// Gives `exp(-distance * scale)` from one table, or if that would be long, as
+/// the product of one for the distance's low byte and one for the rest.
+class Exponential {
+public:
+  Exponential(ImplicitLocOpBuilder &b, double scale, double maxDistance) {
+    constexpr double kVanishes = 22;
+    limit = std::min(maxDistance, std::ceil(kVanishes / scale));
+    shift = std::max<int>(llvm::bit_width<uint64_t>(limit) - 17, 0);
+    scale = std::ldexp(scale, shift);
+    int64_t count = (limit >> shift) + 2;
+    fine = createExpTable(b, scale, count <= 512 ? count : 256);
+    if (count > 512)
+      coarse = createExpTable(b, scale * 256, count / 256 + 1);
+  }
+
+  Value build(ImplicitLocOpBuilder &b, Value distance) const {
+    auto i32 = [&](int64_t c) { return createInteger(b, b.getI32Type(), c); };
+    distance = arith::MinUIOp::create(b, distance, i32(limit));
+    distance = shiftAndRound(b, distance, shift);
+    if (!coarse)
+      return lookUp(b, fine, distance);
+    auto wide = [&](Value table, Value position) {
+      return arith::ExtUIOp::create(b, b.getI64Type(),
+                                    lookUp(b, table, position));
+    };
+    Value low = wide(fine, arith::AndIOp::create(b, distance, i32(255)));
+    Value high = wide(coarse, arith::ShRUIOp::create(b, distance, i32(8)));
+    Value product = arith::MulIOp::create(b, low, high);
+    return arith::TruncIOp::create(b, b.getI32Type(),
+                                   shiftAndRound(b, product, kFractionBits));
+  }
+
+private:
+  int64_t limit;
+  unsigned shift;
+  Value fine, coarse;
+};
+} // namespace
+
+/// Builds `2^61 / sum` for an i64 of at least 2^30. Small processors divide
+/// only 32 bits, so it refines a 16-bit quotient by one step of Newton's
+/// method.
+static Value buildReciprocal(ImplicitLocOpBuilder &b, Value sum) {
+  using namespace arith;
+  Type i32 = b.getI32Type(), i64 = b.getI64Type();
+  auto c = [&](int64_t value) { return createInteger(b, i64, value); };
+  Value zeros = math::CountLeadingZerosOp::create(b, sum);
+  Value excess = SubIOp::create(b, c(33), zeros);
+  Value mantissa = ShRUIOp::create(b, sum, excess);
+  Value top = TruncIOp::create(b, i32, ShRUIOp::create(b, mantissa, c(15)));
+  Value quotient = DivUIOp::create(b, createInteger(b, i32, 1ll << 31), top);
+  Value guess = ShLIOp::create(b, ExtUIOp::create(b, i64, quotient), c(15));
+  Value error =
+      SubIOp::create(b, c(1ll << 61), MulIOp::create(b, mantissa, guess));
+  Value step = MulIOp::create(b, guess, ShRSIOp::create(b, error, c(30)));
+  Value refined = AddIOp::create(b, guess, ShRSIOp::create(b, step, c(31)));
+  return ShRUIOp::create(b, refined, excess);
+}
+
+Fixed quant_ops::buildSoftmax(ImplicitLocOpBuilder &b, Fixed x, int64_t axis) {
+  using namespace arith;
+  using Builder = ImplicitLocOpBuilder;
+  Type i32 = b.getI32Type(), i64 = b.getI64Type();
+  AffineMap all = Element::of(x.codes).map, rows = all.dropResult(axis);
+  SmallVector parallel(all.getNumDims(), utils::IteratorType::parallel);
+  auto reduce = [&](Value input, Value start, ElementFn fn) {
+    auto sizes = tensor::getMixedSizes(b, b.getLoc(), input);
+    sizes.erase(sizes.begin() + axis);
+    Value empty = tensor::EmptyOp::create(b, sizes, start.getType());
+    auto iterators = parallel;
+    iterators[axis] = utils::IteratorType::reduction;
+    return createGeneric(b, input, createFilledLike(b, empty, start),
+                         {all, rows}, iterators, fn);
+  };
+  auto withRow = [&](Value input, Value row, ElementFn fn) {
+    return createGeneric(b, {input, row}, createEmptyLike(b, input, i32),
+                         {all, rows, all}, parallel, fn);
+  };
+  auto widen = [&](Builder &inner, Value code) {
+    return center(inner, {code, x.scale, x.bound, 0, x.isUnsigned}).codes;
+  };
+
+  Value maxima =
+      reduce(x.codes, createInteger(b, i32, INT32_MIN),
+             [&](Builder &inner, ValueRange v) -> Value {
+               return MaxSIOp::create(inner, v[1], widen(inner, v[0]));
+             });
+  double span =
+      std::ldexp(1, getElementTypeOrSelf(x.codes).getIntOrFloatBitWidth());
+  Exponential exp(b, x.scale,
+                  std::min({2 * x.bound, span - 1, 0x1p31 - 0x1p16}));
+  Value weights = withRow(x.codes, maxima, [&](Builder &inner, ValueRange v) {
+    return exp.build(inner, SubIOp::create(inner, v[1], widen(inner, v[0])));
+  });
+  Value sums = reduce(weights, createInteger(b, i64, 0),
+                      [&](Builder &inner, ValueRange v) -> Value {
+                        Value weight = ExtUIOp::create(inner, i64, v[0]);
+                        return AddIOp::create(inner, v[1], weight);
+                      });
+  Value reciprocals =
+      createMap(b, sums, i64, [&](Builder &inner, ValueRange v) {
+        // An empty row has no sum to divide by.
+        Value one = createInteger(inner, i64, 1 << kFractionBits);
+        return buildReciprocal(inner, MaxSIOp::create(inner, v[0], one));
+      });
+  Value codes =
+      withRow(weights, reciprocals, [&](Builder &inner, ValueRange v) -> Value {
+        Value product =
+            MulIOp::create(inner, ExtUIOp::create(inner, i64, v[0]), v[1]);
+        return TruncIOp::create(inner, i32, shiftAndRound(inner, product, 31));
+      });
+  return {codes, std::ldexp(1, -kFractionBits), 0x1p30 + 4};
+}

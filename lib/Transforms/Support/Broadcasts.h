@@ -1,0 +1,31 @@
+//===- Broadcasts.h - Parameters given by broadcasting --------------------===//
+
+#ifndef QUANT_OPS_LIB_TRANSFORMS_SUPPORT_BROADCASTS_H
+#define QUANT_OPS_LIB_TRANSFORMS_SUPPORT_BROADCASTS_H
+
+#include "Transforms/Support/Elements.h"
+#include "quant-ops/Dialect/QuantOps.h"
+
+namespace mlir::quant_ops {
+
+/// A scale and a zero point as other compilers have them: scalars, or tensors
+/// that are broadcast over the data.
+struct BroadcastParameters {
+  /// Builds them as operands, and returns the type that they give `shape` and
+  /// `storageType`. The granularity is that of the axes they vary along.
+  QuantizedTensorType build(ImplicitLocOpBuilder &b, ArrayRef<int64_t> shape,
+                            Type storageType, QuantizedParts &parts) const;
+
+  Element scale;
+  /// Its value is null if there is none. An integer is read as signed.
+  Element zeroPoint = {};
+};
+
+/// Builds the real values of `storage`, as `resultType`. If it is the storage
+/// of a quantized value with these same parameters, that value is dequantized.
+Value createDequantize(ImplicitLocOpBuilder &b, Type resultType,
+                       QuantizedTensorType type, QuantizedParts parts);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_TRANSFORMS_SUPPORT_BROADCASTS_H

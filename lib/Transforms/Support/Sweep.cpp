@@ -1,0 +1,142 @@
+//===- Sweep.cpp - Rewriting in one visit of each op ----------------------===//
+
+#include "Transforms/Support/Sweep.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/IR/Remarks.h"
+#include "quant-ops/Dialect/QuantOps.h"
+#include "quant-ops/Transforms/StorageOpInterface.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+
+Sweep::Sweep(Operation *root) : IRRewriter(root->getContext()), root(root) {
+  setListener(this);
+}
+
+void Sweep::visit(Order order, function_ref<void(Operation *)> fn) {
+  SmallVector<Operation *> ops;
+  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (op != root)
+      ops.push_back(op);
+    return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
+                                     : WalkResult::advance();
+  });
+  if (order == Order::Backward)
+    std::reverse(ops.begin(), ops.end());
+  pending.insert_range(ops);
+  for (Operation *op : ops) {
+    if (!pending.erase(op))
+      continue;
+    setInsertionPoint(op);
+    fn(op);
+    // A rewrite may build more than it comes to use.
+    for (Operation *added : llvm::reverse(std::exchange(buildOrder, {})))
+      if (built.erase(added))
+        eraseUnused({added});
+  }
+}
+
+void Sweep::notifyOperationInserted(Operation *op, InsertPoint previous) {
+  if (!previous.isSet() && built.insert(op).second)
+    buildOrder.push_back(op);
+}
+
+void Sweep::notifyOperationErased(Operation *op) {
+  pending.erase(op);
+  built.erase(op);
+}
+
+/// The ops outside `op` whose results it or its regions use.
+static SmallVector<Operation *> getProducers(Operation *op) {
+  SmallVector<Operation *> producers;
+  op->walk([&](Operation *nested) {
+    for (Value operand : nested->getOperands())
+      if (Operation *producer = operand.getDefiningOp())
+        if (!op->isAncestor(producer))
+          producers.push_back(producer);
+  });
+  return producers;
+}
+
+void Sweep::eraseUnused(SmallVector<Operation *> candidates) {
+  SetVector<Operation *> worklist(llvm::from_range, candidates);
+  while (!worklist.empty()) {
+    Operation *op = worklist.pop_back_val();
+    if (!isOpTriviallyDead(op))
+      continue;
+    worklist.insert_range(getProducers(op));
+    eraseOp(op);
+  }
+}
+
+void Sweep::replace(Operation *op, Value value) {
+  SmallVector<Operation *> producers = getProducers(op);
+  replaceOp(op, value);
+  eraseUnused(std::move(producers));
+}
+
+void Sweep::setOperand(OpOperand &operand, Value value) {
+  Operation *producer = operand.get().getDefiningOp();
+  modifyOpInPlace(operand.getOwner(), [&] { operand.set(value); });
+  if (producer)
+    eraseUnused({producer});
+}
+
+/// Whether `value` is a few steps from constants, as parameters and biases are.
+static bool isCheapToCopy(Value value, unsigned depth = 0) {
+  Operation *op = value.getDefiningOp();
+  return op && depth < 5 && !op->getNumRegions() && isMemoryEffectFree(op) &&
+         op->getNumResults() == 1 &&
+         llvm::all_of(
+             op->getOperands(),
+             [&](Value operand) { return isCheapToCopy(operand, depth + 1); });
+}
+
+static Value copy(OpBuilder &builder, Value value) {
+  IRMapping mapping;
+  for (Value operand : value.getDefiningOp()->getOperands())
+    mapping.map(operand, copy(builder, operand));
+  return builder.clone(*value.getDefiningOp(), mapping)->getResult(0);
+}
+
+Value Sweep::makeAvailable(Value value, Operation *op) {
+  // Copying comes first because a dominance query renumbers a changed block.
+  if (isCheapToCopy(value)) {
+    InsertionGuard guard(*this);
+    setInsertionPoint(op);
+    return copy(*this, value);
+  }
+  return DominanceInfo().properlyDominates(value, op) ? value : Value();
+}
+
+LogicalResult Sweep::refuse(const Twine &why) {
+  reason = why.str();
+  return failure();
+}
+
+void Sweep::remarkLeftInFloat(Operation *op, StringRef pass) const {
+  remark::missed(op->getLoc(),
+                 remark::RemarkOpts::name(pass).category("quant-ops"))
+      << remark::add("{0} is left in float", op->getName().getStringRef())
+      << remark::reason("{0}", getReason());
+}
+
+SmallVector<Operation *> quant_ops::getElementUsers(Value value) {
+  SmallVector<Operation *> users;
+  for (OpOperand &use : value.getUses()) {
+    auto linalgOp = dyn_cast<linalg::LinalgOp>(use.getOwner());
+    bool isOverwritten = linalgOp && linalgOp.isDpsInit(&use) &&
+                         !linalgOp.payloadUsesValueFromOperand(&use);
+    if (!isOverwritten && !isa<tensor::DimOp>(use.getOwner()))
+      users.push_back(use.getOwner());
+  }
+  return users;
+}
+
+void quant_ops::addRewriteDependencies(DialectRegistry &registry) {
+  registry.insert<QuantOpsDialect, arith::ArithDialect, linalg::LinalgDialect,
+                  tensor::TensorDialect>();
+  registerStorageOpModels(registry);
+}
