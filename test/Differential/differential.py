@@ -12,7 +12,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from harness import contractions, elementwise, runner
+from harness import contractions, elementwise, graphs, raising, runner
 from harness.choices import Choices, shrink
 from harness.program import Program
 
@@ -29,6 +29,11 @@ KINDS = {
         contractions.matmul,
         contractions.real_conv,
         contractions.real_matmul,
+        graphs.network,
+        graphs.storage_ops,
+        graphs.unified,
+        graphs.integer_only,
+        raising.raised,
     )
 }
 

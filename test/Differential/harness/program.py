@@ -90,6 +90,7 @@ class Program:
         self.passes = []
         # Regular expressions that must not match after those passes.
         self.forbidden = []
+        self.is_integer_only = False
         self.has_dynamic_sizes = choices.chance("dynamic", 3)
         # Flags for quant-run.
         self.flags = ["--threads=2"] * choices.chance("threads", 4)
