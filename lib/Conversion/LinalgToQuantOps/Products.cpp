@@ -276,7 +276,7 @@ static bool takesAll(OffsetSizeAndStrideOpInterface slice, Value whole,
     whole = fill.getDpsInits()[0];
   if (auto empty = whole.getDefiningOp<tensor::EmptyOp>())
     return slice.getStaticStrides()[dim] == 1 &&
-           empty.getMixedSizes()[dim] == size;
+           isEqualConstantIntOrValue(empty.getMixedSizes()[dim], size);
   return slice.getStaticStrides()[dim] == 1 &&
          getConstantIntValue(size) == getShapeOf(whole)[dim];
 }

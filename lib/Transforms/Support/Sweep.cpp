@@ -32,8 +32,8 @@ void Sweep::visit(Order order, function_ref<void(Operation *)> fn) {
     setInsertionPoint(op);
     fn(op);
     // A rewrite may build more than it comes to use.
-    for (Operation *added : llvm::reverse(std::exchange(buildOrder, {})))
-      if (built.erase(added))
+    while (!buildOrder.empty())
+      if (Operation *added = buildOrder.pop_back_val(); built.erase(added))
         eraseUnused({added});
   }
 }
