@@ -135,14 +135,34 @@ quant_ops::getConstantScales(Value quantized) {
   });
 }
 
+static std::optional<SmallVector<int64_t>> getPackedIntegers(UnpackOp op,
+                                                             bool isUnsigned) {
+  std::optional<ConstantData> bytes = getParameterData(op.getInput());
+  RankedTensorType type = op.getType();
+  unsigned width = type.getElementTypeBitWidth();
+  if (!bytes || !type.hasStaticShape() ||
+      type.getNumElements() * width > bytes->size() * 8)
+    return std::nullopt;
+  return llvm::map_to_vector(llvm::seq(type.getNumElements()), [&](int64_t i) {
+    APInt bits = APInt(8, bytes->getBits(i * width / 8))
+                     .extractBits(width, i * width % 8);
+    return isUnsigned ? int64_t(bits.getZExtValue()) : bits.getSExtValue();
+  });
+}
+
 std::optional<SmallVector<int64_t>>
 quant_ops::getConstantZeroPoints(Value quantized) {
   auto type = cast<QuantizedTensorType>(quantized.getType());
   if (type.isSymmetric())
     return SmallVector<int64_t>{0};
   auto op = quantized.getDefiningOp<ParameterizedOpInterface>();
-  auto data = op ? getParameterData(op.getZeroPoint()) : std::nullopt;
-  if (!data || type.hasFloatZeroPoint())
+  if (!op || type.hasFloatZeroPoint())
+    return std::nullopt;
+  if (auto unpack = op.getZeroPoint().getDefiningOp<UnpackOp>())
+    return getPackedIntegers(unpack,
+                             isUnsignedZeroPoint(unpack.getType(), type));
+  auto data = getParameterData(op.getZeroPoint());
+  if (!data)
     return std::nullopt;
   bool isUnsigned = isUnsignedZeroPoint(data->getElementType(), type);
   return llvm::map_to_vector(llvm::seq(data->size()), [&](int64_t i) {

@@ -82,6 +82,14 @@ FailureOr<Fixed> Converter::buildFixed(ImplicitLocOpBuilder &b, Value value) {
   if (Value source = getDequantizedSource(value))
     return readQuantized(b, source);
   const Table *table = getTable(value);
+  if (!table && isFloatTensor(value))
+    if (Element source = Element::of(value).skipCopies();
+        source.value != value) {
+      FailureOr<Fixed> x = getFixed(source.value);
+      if (succeeded(x))
+        x->codes = createCopy(b, {x->codes, source.map}, value);
+      return x;
+    }
   std::optional<SmallVector<double>> reals = evaluateFloats(value);
   if (table)
     reals = llvm::map_to_vector(table->entries, [](Attribute entry) {

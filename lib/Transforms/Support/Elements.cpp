@@ -225,6 +225,16 @@ Value quant_ops::createMap(ImplicitLocOpBuilder &b, Value input,
                        {identity, identity}, iterators, fn);
 }
 
+Value quant_ops::createCopy(ImplicitLocOpBuilder &b, Element element,
+                            Value like) {
+  AffineMap identity = Element::of(like).map;
+  return createGeneric(
+      b, element.value, createEmptyLike(b, like, element.getType()),
+      {element.map, identity},
+      SmallVector(identity.getNumDims(), utils::IteratorType::parallel),
+      [](ImplicitLocOpBuilder &, ValueRange elements) { return elements[0]; });
+}
+
 /// Collapses all of a tensor, which must have one element if it has rank 0.
 static Value flatten(ImplicitLocOpBuilder &b, Value tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());

@@ -97,6 +97,10 @@ Value createGeneric(ImplicitLocOpBuilder &b, ValueRange inputs, Value init,
 Value createMap(ImplicitLocOpBuilder &b, Value input, Type elementType,
                 ElementFn fn);
 
+/// Builds `element`, a tensor that is transposed or broadcast, with the sizes
+/// of `like`.
+Value createCopy(ImplicitLocOpBuilder &b, Element element, Value like);
+
 /// Builds the row-major reshape of a tensor to a static `shape`.
 Value reshapeTo(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<int64_t> shape);
 

@@ -39,12 +39,8 @@ static Value moveAxes(ImplicitLocOpBuilder &b, Value grid,
       sizes[axis] = tensor::getMixedSize(b, b.getLoc(), grid, dim);
   }
   Value init = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(grid));
-  return createGeneric(
-      b, grid, init,
-      {AffineMap::get(rank, 0, indices, b.getContext()),
-       b.getMultiDimIdentityMap(rank)},
-      SmallVector(rank, utils::IteratorType::parallel),
-      [](ImplicitLocOpBuilder &, ValueRange elements) { return elements[0]; });
+  return createCopy(b, {grid, AffineMap::get(rank, 0, indices, b.getContext())},
+                    init);
 }
 
 /// For an op that keeps each index along which the parameters vary.
