@@ -9,6 +9,7 @@
 #include "Transforms/Support/Moves.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "quant-ops/Transforms/Passes.h"
 
 #include <cmath>
@@ -113,6 +114,20 @@ static void generalize(Sweep &sweep, Operation *op) {
                                   body));
 }
 
+/// Quantizes float weights now, rather than on each run.
+static void foldConstants(Operation *root) {
+  SmallVector<Operation *> ops;
+  root->walk([&](QuantizeOp op) {
+    if (ConstantData::get(op.getInput()))
+      ops.push_back(op);
+  });
+  RewritePatternSet patterns(root->getContext());
+  QuantizeOp::getCanonicalizationPatterns(patterns, root->getContext());
+  (void)applyOpPatternsGreedily(ops, std::move(patterns),
+                                GreedyRewriteConfig().setStrictness(
+                                    GreedyRewriteStrictness::ExistingOps));
+}
+
 /// The ops that some later op of quant_ops gets elements from.
 static DenseSet<Operation *> findFeeders(Operation *root) {
   DenseSet<Operation *> feeders;
@@ -184,7 +199,12 @@ static SmallVector<Operation *> findFloatOps(Sweep &sweep) {
   DenseSet<Operation *> feeders = findFeeders(sweep.getRoot());
   SmallVector<Operation *> ops;
   sweep.forEach([&](Operation *op) {
-    if (feeders.contains(op) && readsDequantized(op, origins))
+    auto quantize = dyn_cast<QuantizeOp>(op);
+    bool quantizesConstant =
+        quantize &&
+        evaluateFloats(Element::of(quantize.getInput()).skipCopies().value);
+    if (quantizesConstant ||
+        (feeders.contains(op) && readsDequantized(op, origins)))
       ops.push_back(op);
   });
   return ops;
@@ -240,6 +260,7 @@ struct IntegerOnly : quant_ops::impl::IntegerOnlyPassBase<IntegerOnly> {
     Sweep sweep(getOperation());
     fuseQDQ(sweep, /*explain=*/false);
     shareParameters(sweep, /*explain=*/false);
+    foldConstants(getOperation());
     fuseQDQ(sweep, /*explain=*/false);
     if (failed(convertProducts(sweep)) ||
         failed(convertFloatOps(sweep, rounding)) ||

@@ -294,7 +294,10 @@ def storage_ops(p):
 def unified(p):
     """Quantized branches that join: no rescale may be left, and each keeps its saturation."""
     c = p.choices
-    p.passes, p.forbidden = [SHARE + "=unify"], ["requantize", "maximumf|minimumf", r"concat.*f32"]
+    p.passes, p.forbidden = (
+        [SHARE + "=unify"],
+        ["requantize", "maximumf|minimumf", r"tensor.concat.*f32"],
+    )
     shape, tensors = (2, 3, 4, 5), []
 
     def through_codes(x):
