@@ -3,6 +3,9 @@ project(QuantOps VERSION 0.1.0 LANGUAGES C CXX)
 
 option(QUANT_OPS_ENABLE_ASSERTIONS "Keep assertions in every build type" ${PROJECT_IS_TOP_LEVEL})
 option(QUANT_OPS_ENABLE_WERROR "Treat warnings as errors" OFF)
+find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
+string(COMPARE NOTEQUAL ${ONNX_INCLUDE_DIR} ONNX_INCLUDE_DIR-NOTFOUND has_onnx)
+option(QUANT_OPS_ENABLE_ONNX "Build the ONNX importer" ${has_onnx})
 option(QUANT_OPS_ENABLE_PCH "Precompile MLIR's headers" ON)
 option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target" ${PROJECT_IS_TOP_LEVEL})
 

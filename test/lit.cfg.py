@@ -17,3 +17,5 @@ config.substitutions.append(
     ("%{save}", f"{config.python} {config.test_source_root}/Execution/Inputs/save.py")
 )
 config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))
+if config.has_onnx:
+    config.available_features.add("onnx")

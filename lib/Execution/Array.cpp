@@ -83,12 +83,13 @@ static std::string describeConversion(DType wanted, Type elementType) {
          (wanted.kind == 'b' ? "bool" : "np." + wanted.str()) + ")";
 }
 
-Error Array::bindTo(RankedTensorType type, bool isUnsigned) {
+Error Array::bindTo(TensorType type, bool isUnsigned) {
   Type elementType = type.getElementType();
   std::optional<DType> wanted = DType::get(elementType, isUnsigned);
-  std::string mismatch =
-      llvm::formatv("expected {0}, but the array is {1}", type, describe());
-  if (!wanted || failed(verifyCompatibleShape(type.getShape(), shape)))
+  std::string mismatch = llvm::formatv("expected {0}, but the array is {1}",
+                                       Type(type), describe());
+  if (!wanted ||
+      (type.hasRank() && failed(verifyCompatibleShape(type.getShape(), shape))))
     return makeError(mismatch);
   if (!canHold(dtype, *wanted, elementType))
     return makeError(mismatch + "; " +

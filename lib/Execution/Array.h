@@ -40,7 +40,7 @@ public:
 
   /// Checks that the array can stand for a value of `type`, or says how to
   /// convert it. Clears the unused bits of sub-byte elements.
-  llvm::Error bindTo(RankedTensorType type, bool isUnsigned);
+  llvm::Error bindTo(TensorType type, bool isUnsigned);
 
   /// Fills the unused bits of sub-byte elements that compiled code wrote.
   void extendFrom(Type elementType);

@@ -1,5 +1,7 @@
 add_quant_ops_library(Execution
   Array.cpp
+  CInterface.cpp
+  CheckLayers.cpp
   Compiler.cpp
   Entry.cpp
   Executable.cpp
@@ -9,6 +11,13 @@ add_quant_ops_library(Execution
   Session.cpp
   Specialize.cpp
   LINK_LIBS QuantOps::Pipelines)
+
+if(QUANT_OPS_ENABLE_ONNX)
+  target_link_libraries(QuantOpsExecution PRIVATE QuantOps::ImportOnnx)
+endif()
+
+set_source_files_properties(Session.cpp PROPERTIES COMPILE_DEFINITIONS
+  QUANT_OPS_ENABLE_ONNX=$<BOOL:${QUANT_OPS_ENABLE_ONNX}>)
 
 set_source_files_properties(Executable.cpp PROPERTIES COMPILE_DEFINITIONS
   QUANT_OPS_OPENMP_LIBRARY="${LLVM_LIBRARY_DIR}/libomp${CMAKE_SHARED_LIBRARY_SUFFIX}")

@@ -8,6 +8,7 @@
 #include "Support/Files.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "quant-ops/Conversion/Passes.h"
@@ -16,9 +17,21 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using llvm::Error;
 
+namespace {
+struct StageReporter : PassInstrumentation {
+  explicit StageReporter(const CompileOptions &options) : options(options) {}
+  void runBeforePass(Pass *pass, Operation *) override {
+    if (!pass->getArgument().empty())
+      options.onStage(pass->getArgument());
+  }
+  const CompileOptions &options;
+};
+} // namespace
+
 static Error runPasses(ModuleOp module, const CompileOptions &options,
                        function_ref<void(OpPassManager &)> build) {
   PassManager pm(module.getContext());
+  pm.addInstrumentation(std::make_unique<StageReporter>(options));
   build(pm);
   if (options.useCommandLine) {
     applyDefaultTimingPassManagerCLOptions(pm);
@@ -110,6 +123,7 @@ quant_ops::compile(ModuleOp module, const CompileOptions &options) {
                                options.backend == Backend::CPU);
       }))
     return error;
+  options.onStage("machine code");
   if (Error error = translate(module, entryName, options.target, compiled))
     return error;
   return compiled;

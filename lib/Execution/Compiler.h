@@ -26,6 +26,8 @@ struct CompileOptions {
   bool separateBuffers = false;
   /// Applies the command line's pass manager flags, such as `--mlir-timing`.
   bool useCommandLine = false;
+  /// Hears of each stage as it starts.
+  std::function<void(StringRef)> onStage = [](StringRef) {};
 };
 
 constexpr StringLiteral tickFunctionName = "__quant_ops_tick";

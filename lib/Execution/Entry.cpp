@@ -6,6 +6,7 @@
 #include "Execution/Array.h"
 #include "Support/Files.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "quant-ops/Dialect/QuantOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -41,24 +42,49 @@ public:
   }
 
   /// Adds the arguments that make up a value of `type`.
-  Value addInput(Type type, const Port &port) {
-    Port &input = signature.inputs.emplace_back(port);
-    input.type = getArrayType(type);
-    Value argument = b.getBlock()->addArgument(input.type, b.getLoc());
-    if (type == input.type)
+  Value addInput(Type type, Port port) {
+    if (auto quantized = dyn_cast<QuantizedTensorType>(type)) {
+      QuantizedParts parts;
+      parts.storage = addInput(quantized.getStorageTensorType(),
+                               {port.name, {}, quantized.isUnsigned()});
+      parts.scale =
+          addInput(quantized.getScalePartType(), getPart(port, "scale"));
+      if (!quantized.isSymmetric())
+        parts.zeroPoint = addInput(quantized.getZeroPointPartType(),
+                                   getPart(port, "zero_point"));
+      return makeQuantized(b, b.getLoc(), quantized, parts);
+    }
+    port.type = getArrayType(type);
+    signature.inputs.push_back(port);
+    Value argument = b.getBlock()->addArgument(port.type, b.getLoc());
+    if (type == port.type)
       return argument;
     return tensor::ExtractOp::create(b, argument, ValueRange());
   }
 
-  void addResult(Value value, const Port &port) {
-    Port &result = signature.results.emplace_back(port);
-    result.type = getArrayType(value.getType());
-    if (value.getType() != result.type)
-      value = tensor::FromElementsOp::create(b, result.type, value);
+  void addResult(Value value, Port port) {
+    if (auto quantized = dyn_cast<QuantizedTensorType>(value.getType())) {
+      QuantizedParts parts = getParts(b, b.getLoc(), value);
+      addResult(parts.storage, {port.name, {}, quantized.isUnsigned()});
+      addResult(parts.scale, getPart(port, "scale"));
+      if (parts.zeroPoint)
+        addResult(parts.zeroPoint, getPart(port, "zero_point"));
+      return;
+    }
+    port.type = getArrayType(value.getType());
+    signature.results.push_back(port);
+    if (value.getType() != port.type)
+      value = tensor::FromElementsOp::create(b, port.type, value);
     results.push_back(value);
   }
 
+  static Port getPart(const Port &whole, StringRef part) {
+    return {whole.name.empty() ? "" : (whole.name + "." + part).str(), {}};
+  }
+
   static RankedTensorType getArrayType(Type type) {
+    if (auto quantized = dyn_cast<QuantizedTensorType>(type))
+      return quantized.getStorageTensorType();
     if (type.isIntOrIndexOrFloat())
       return RankedTensorType::get({}, type);
     return dyn_cast<RankedTensorType>(type);
@@ -82,7 +108,7 @@ static Error checkTypes(TypeRange types, StringRef role) {
   return Error::success();
 }
 
-static Port describePort(DictionaryAttr attributes) {
+static Port readPort(DictionaryAttr attributes) {
   Port port;
   if (!attributes)
     return port;
@@ -90,6 +116,16 @@ static Port describePort(DictionaryAttr attributes) {
     port.name = name.str();
   port.isUnsigned = attributes.contains("quant_ops.unsigned");
   return port;
+}
+
+/// Whether `function` is seen to return the codes of an unsigned tensor.
+static bool returnsUnsignedCodes(func::FuncOp function, unsigned number) {
+  auto terminator = dyn_cast<func::ReturnOp>(function.back().back());
+  auto codes = terminator
+                   ? terminator.getOperand(number).getDefiningOp<IntReprOp>()
+                   : nullptr;
+  return codes &&
+         cast<QuantizedTensorType>(codes->getOperand(0).getType()).isUnsigned();
 }
 
 /// Replaces `call` by its callee's body, if that is one block that nothing else
@@ -132,10 +168,13 @@ Expected<Signature> quant_ops::prepareEntry(ModuleOp module, StringRef name) {
   SmallVector<Value> operands;
   for (auto [i, type] : llvm::enumerate(callee.getArgumentTypes()))
     operands.push_back(
-        builder.addInput(type, describePort(callee.getArgAttrDict(i))));
+        builder.addInput(type, readPort(callee.getArgAttrDict(i))));
   auto call = func::CallOp::create(b, callee, operands);
-  for (auto [i, result] : llvm::enumerate(call.getResults()))
-    builder.addResult(result, describePort(callee.getResultAttrDict(i)));
+  for (auto [i, result] : llvm::enumerate(call.getResults())) {
+    Port port = readPort(callee.getResultAttrDict(i));
+    port.isUnsigned |= returnsUnsignedCodes(callee, i);
+    builder.addResult(result, port);
+  }
   func::ReturnOp::create(b, builder.results);
   entry.setType(b.getFunctionType(entry.front().getArgumentTypes(),
                                   ValueRange(builder.results).getTypes()));
@@ -157,4 +196,39 @@ std::string quant_ops::describeLocation(Location loc) {
     return llvm::formatv("{0}:{1}:{2}", file.getFilename().getValue(),
                          file.getLine(), file.getColumn());
   return "<unknown>";
+}
+
+std::string quant_ops::describePort(StringRef role, size_t number,
+                                    const Port &port) {
+  std::string text = (role + " " + Twine(number)).str();
+  return port.name.empty() ? text
+                           : text + " '" + escapeControls(port.name) + "'";
+}
+
+Expected<SmallVector<std::optional<size_t>>>
+quant_ops::matchPorts(ArrayRef<StringRef> flagNames, ArrayRef<Port> ports,
+                      StringRef role) {
+  if (flagNames.size() > ports.size())
+    return makeError(llvm::formatv("{0} flags are given for {1} {2}{3}",
+                                   flagNames.size(), ports.size(), role,
+                                   ports.size() == 1 ? "" : "s"));
+  SmallVector<std::optional<size_t>> matches(ports.size());
+  auto names = llvm::map_to_vector(
+      ports, [](const Port &port) -> StringRef { return port.name; });
+  for (auto [i, name] : llvm::enumerate(flagNames)) {
+    if (name.empty())
+      continue;
+    size_t number = llvm::find(names, name) - names.begin();
+    if (number == names.size())
+      return makeError(escapeControls(
+          llvm::formatv("no {0} is named '{1}'; the names are [{2}]", role,
+                        name, llvm::iterator_range(names))
+              .str()));
+    if (std::exchange(matches[number], i))
+      return makeError(role + " '" + name + "' is given twice");
+  }
+  for (auto [i, name] : llvm::enumerate(flagNames))
+    if (name.empty())
+      *llvm::find(matches, std::nullopt) = i;
+  return matches;
 }

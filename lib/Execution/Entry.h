@@ -13,7 +13,7 @@ namespace mlir::quant_ops {
 struct Port {
   /// Empty unless the program gives one.
   std::string name;
-  RankedTensorType type;
+  TensorType type;
   bool isUnsigned = false;
 };
 
@@ -24,11 +24,19 @@ struct Signature {
 
 /// Makes the function `name` (by default `main`, or the only public one) the
 /// module's entry, and removes what it does not use. Afterwards it takes and
-/// returns only ranked tensors of signless elements: a scalar becomes a tensor
+/// returns only ranked tensors: a scalar becomes a tensor
 /// of rank 0, and a quantized tensor its storage, scale and zero point.
 llvm::Expected<Signature> prepareEntry(ModuleOp module, StringRef name);
 
 func::FuncOp getEntry(ModuleOp module);
+
+/// Such as "argument 0 'image'".
+std::string describePort(StringRef role, size_t number, const Port &port);
+
+/// Takes the names that flags give, empty where they give none. Returns for
+/// each port the flag that names it, or else the next one without a name.
+llvm::Expected<SmallVector<std::optional<size_t>>>
+matchPorts(ArrayRef<StringRef> flagNames, ArrayRef<Port> ports, StringRef role);
 
 /// Asserts the constraints of quant_ops, and those of other ops on dynamic
 /// sizes, unless the check would run for each element.

@@ -3,7 +3,8 @@
 #ifndef QUANT_OPS_LIB_EXECUTION_SESSION_H
 #define QUANT_OPS_LIB_EXECUTION_SESSION_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "Execution/Entry.h"
+#include "Import/Onnx/Import.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
@@ -16,13 +17,30 @@ namespace mlir::quant_ops {
 bool parseCommandLine(int argc, char **argv, StringRef overview,
                       llvm::cl::OptionCategory &category);
 
+using ModelInput = onnx::Input;
+
+inline Port getPort(const ModelInput &input) {
+  return {input.name, input.type, input.isUnsigned};
+}
+
+/// Applies `--shape` flags: `1x3x8x8` for the next input, `name=1x3x8x8` for
+/// the input of that name, or `name=4` for each size of that name.
+llvm::Error applyShapes(ArrayRef<std::string> flags,
+                        MutableArrayRef<ModelInput> inputs);
+
 /// A context with every dialect, whose diagnostics go to standard error.
 class Session {
 public:
   Session();
 
-  /// Reads MLIR text or bytecode.
-  llvm::Expected<OwningOpRef<ModuleOp>> load(StringRef path);
+  enum class Format : uint8_t { Any, Onnx };
+
+  /// Reads MLIR text, MLIR bytecode or ONNX. For ONNX, `bindInputs` gives the
+  /// shapes to import for.
+  llvm::Expected<OwningOpRef<ModuleOp>>
+  load(StringRef path,
+       function_ref<llvm::Error(MutableArrayRef<ModelInput>)> bindInputs,
+       Format format = Format::Any);
 
 private:
   MLIRContext context;

@@ -1,1 +1,4 @@
-add_quant_ops_library(Support Files.cpp Limits.cpp)
+add_quant_ops_library(Support Files.cpp Limits.cpp Version.cpp)
+
+set_source_files_properties(Version.cpp PROPERTIES
+  COMPILE_DEFINITIONS QUANT_OPS_VERSION="${PROJECT_VERSION}")

@@ -1,20 +1,79 @@
 //===- quant-opt.cpp - The optimizer driver -------------------------------===//
 
+#include "Support/Files.h"
+#include "Support/Limits.h"
+#include "Support/Version.h"
+#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "quant-ops/Pipelines/Pipelines.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+
+namespace {
+/// Refuses shapes past the limits before the user's passes see them.
+struct CheckLimitsPass : PassWrapper<CheckLimitsPass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(CheckLimitsPass)
+  StringRef getArgument() const override { return "quant-ops-check-limits"; }
+  StringRef getDescription() const override {
+    return "Refuses ranks and element counts past the limits";
+  }
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    if (failed(limits::checkShapes(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace
+
+static Error run(StringRef inputPath, StringRef outputPath,
+                 DialectRegistry &registry) {
+  const MlirOptMainConfig flags = MlirOptMainConfig::createFromCLOptions();
+  MlirOptMainConfig config = flags;
+  config.setPassPipelineSetupFn([&](PassManager &pm) {
+    pm.addPass(std::make_unique<CheckLimitsPass>());
+    return flags.setupPassPipeline(pm);
+  });
+
+  std::unique_ptr<llvm::MemoryBuffer> input;
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    input = llvm::MemoryBuffer::getMemBuffer("");
+  else if (Error error = readFile(inputPath).moveInto(input))
+    return error;
+  if (!isBytecode(*input))
+    if (Error error = limits::checkNesting(input->getBuffer(), inputPath))
+      return error;
+
+  OutputFiles files;
+  if (Error error = files.add(outputPath, [&](raw_ostream &os) -> Error {
+        if (failed(MlirOptMain(os, std::move(input), registry, config)))
+          return makeError("");
+        return Error::success();
+      }))
+    return error;
+  return files.commit();
+}
 
 int main(int argc, char **argv) {
-  mlir::registerAllPasses();
-  mlir::quant_ops::registerPassesAndPipelines();
+  llvm::InitLLVM init(argc, argv);
+  llvm::cl::SetVersionPrinter(printVersion);
+  registerAllPasses();
+  registerPassesAndPipelines();
+  PassRegistration<CheckLimitsPass>();
 
-  mlir::DialectRegistry registry;
-  mlir::registerAllDialects(registry);
-  mlir::registerAllExtensions(registry);
-  mlir::quant_ops::registerDialects(registry);
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "quant-ops optimizer driver\n", registry));
+  DialectRegistry registry;
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+  registerDialects(registry);
+  auto [input, output] = registerAndParseCLIOptions(
+      argc, argv, "quant-ops optimizer driver\n", registry);
+  return reportError(run(input, output, registry));
 }

@@ -1,5 +1,7 @@
 //===- quant-run.cpp - Runs a program on arrays ---------------------------===//
 
+#include "Execution/CheckLayers.h"
+#include "Execution/Progress.h"
 #include "Execution/Session.h"
 #include "Support/Files.h"
 #include "Timing.h"
@@ -61,6 +63,9 @@ struct Flags {
       "benchmark-on-request", cat,
       cl::desc("Answer each number on standard input with that benchmark")};
   cl::opt<bool> profile{"profile", cat, cl::desc("Print the time per layer")};
+  cl::opt<bool> check{"check", cat,
+                      cl::desc("Run each layer on both back ends with the same "
+                               "inputs, and list those that differ")};
 };
 
 /// The value of an `--input` or `--output` flag.
@@ -72,41 +77,6 @@ struct FileFlag {
   StringRef name, path;
 };
 } // namespace
-
-static std::string describePort(StringRef role, size_t number,
-                                const Port &port) {
-  std::string text = (role + " " + Twine(number)).str();
-  return port.name.empty() ? text
-                           : text + " '" + escapeControls(port.name) + "'";
-}
-
-/// Returns, for each port, the flag that names it or else the next one without
-/// a name, if there is one.
-static Expected<SmallVector<std::optional<size_t>>>
-matchPorts(ArrayRef<FileFlag> flags, ArrayRef<Port> ports, StringRef role) {
-  if (flags.size() > ports.size())
-    return makeError(llvm::formatv("{0} files are given for {1} {2}{3}",
-                                   flags.size(), ports.size(), role,
-                                   ports.size() == 1 ? "" : "s"));
-  SmallVector<std::optional<size_t>> matches(ports.size());
-  auto names = llvm::map_to_vector(
-      ports, [](const Port &port) -> StringRef { return port.name; });
-  for (auto [i, flag] : llvm::enumerate(flags)) {
-    if (flag.name.empty())
-      continue;
-    size_t number = llvm::find(names, flag.name) - names.begin();
-    if (number == names.size())
-      return makeError(
-          llvm::formatv("no {0} is named '{1}'; the names are [{2}]", role,
-                        flag.name, llvm::iterator_range(names)));
-    if (std::exchange(matches[number], i))
-      return makeError(role + " '" + flag.name + "' is given twice");
-  }
-  for (auto [i, flag] : llvm::enumerate(flags))
-    if (flag.name.empty())
-      *llvm::find(matches, std::nullopt) = i;
-  return matches;
-}
 
 static Expected<Array> readArray(StringRef path) {
   Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
@@ -122,8 +92,10 @@ public:
   Error run();
 
 private:
-  Error readInputs();
+  Error load();
+  Error readInputs(ArrayRef<Port> ports);
   Error matchOutputs();
+  Error prepare();
   Error compile();
   Error finish();
   Error serveBenchmarks();
@@ -132,6 +104,7 @@ private:
   Session session;
   OwningOpRef<ModuleOp> module;
   Signature signature;
+  CompileOptions options;
   std::vector<Array> inputs;
   /// The shapes of the inputs, for the message of a failed check.
   std::string inputNote;
@@ -142,17 +115,42 @@ private:
 };
 } // namespace
 
-Error Driver::readInputs() {
+static auto matchFiles(ArrayRef<FileFlag> files, ArrayRef<Port> ports,
+                       StringRef role) {
+  return matchPorts(llvm::map_to_vector(
+                        files, [](const FileFlag &file) { return file.name; }),
+                    ports, role);
+}
+
+Error Driver::load() {
+  bool isImported = false;
+  auto bind = [&](MutableArrayRef<ModelInput> declared) -> Error {
+    isImported = true;
+    if (Error error = readInputs(llvm::map_to_vector(declared, getPort)))
+      return error;
+    for (auto [input, array] : llvm::zip_equal(declared, inputs)) {
+      input.type = input.type.clone(array.getShape());
+      input.bytes = array.getBytes();
+    }
+    return Error::success();
+  };
+  if (Error error = session.load(flags.file, bind).moveInto(module))
+    return error;
+  if (Error error = prepareEntry(*module, flags.function).moveInto(signature))
+    return error;
+  return isImported ? Error::success() : readInputs(signature.inputs);
+}
+
+Error Driver::readInputs(ArrayRef<Port> ports) {
   auto files = llvm::to_vector_of<FileFlag>(flags.inputs);
-  auto matches = matchPorts(files, signature.inputs, "argument");
+  auto matches = matchFiles(files, ports, "argument");
   if (!matches)
     return matches.takeError();
-  for (auto [number, port, match] :
-       llvm::enumerate(signature.inputs, *matches)) {
+  for (auto [number, port, match] : llvm::enumerate(ports, *matches)) {
     std::string subject = describePort("argument", number, port);
     if (!match)
-      return makeError(
-          llvm::formatv("{0} of type {1} has no --input", subject, port.type));
+      return makeError(llvm::formatv("{0} of type {1} has no --input", subject,
+                                     Type(port.type)));
     StringRef path = files[*match].path;
     subject += (" (" + path + ")").str();
     Expected<Array> array = readArray(path);
@@ -171,7 +169,7 @@ Error Driver::matchOutputs() {
   if (llvm::none_of(signature.results, hasName))
     for (auto [file, text] : llvm::zip_equal(files, flags.outputs))
       std::tie(file.name, file.path) = std::pair(StringRef(), StringRef(text));
-  auto matches = matchPorts(files, signature.results, "result");
+  auto matches = matchFiles(files, signature.results, "result");
   if (!matches)
     return matches.takeError();
   for (std::optional<size_t> match : *matches) {
@@ -193,8 +191,7 @@ static Error checkHostCanRun(const cpu::Options &target) {
   return Error::success();
 }
 
-Error Driver::compile() {
-  CompileOptions options;
+Error Driver::prepare() {
   if (Error error =
           cpu::Options::resolve("", flags.cpu, flags.features, flags.threads)
               .moveInto(options.target))
@@ -212,8 +209,15 @@ Error Driver::compile() {
     specialize(module, llvm::map_to_vector(inputs, [](const Array &array) {
                  return array.getShape();
                }));
+  return Error::success();
+}
+
+Error Driver::compile() {
+  Progress progress;
+  CompileOptions reporting = options;
+  reporting.onStage = [&](StringRef stage) { progress.setStage(stage); };
   return llvm::handleErrors(
-      Executable::create(*module, signature.results, options, flags.libraries)
+      Executable::create(*module, signature.results, reporting, flags.libraries)
           .moveInto(executable),
       [&](const FailedCheck &check) {
         return makeError(check.getMessage() + inputNote);
@@ -249,9 +253,10 @@ Error Driver::finish() {
       writeNpy(os, result);
       return Error::success();
     };
-    if (Error error = !path.empty()           ? files.add(path, save)
-                      : flags.outputs.empty() ? files.add("-", print)
-                                              : Error::success())
+    if (Error error = !path.empty() ? files.add(path, save)
+                      : flags.outputs.empty() && !flags.check
+                          ? files.add("-", print)
+                          : Error::success())
       return error;
   }
   return files.commit();
@@ -261,20 +266,23 @@ Error Driver::run() {
   if (flags.benchmark.getNumOccurrences() && flags.benchmark == 0)
     return makeError("--benchmark needs at least one run");
   Stopwatch stopwatch;
-  if (Error error = session.load(flags.file).moveInto(module))
-    return error;
-  if (Error error = prepareEntry(*module, flags.function).moveInto(signature))
-    return error;
-  for (auto step :
-       {&Driver::readInputs, &Driver::matchOutputs, &Driver::compile})
+  for (auto step : {&Driver::load, &Driver::matchOutputs, &Driver::prepare})
     if (Error error = (this->*step)())
       return error;
+  OwningOpRef<ModuleOp> original = flags.check ? module->clone() : nullptr;
+  if (Error error = compile())
+    return error;
   compileMilliseconds = stopwatch.getMilliseconds();
 
   executable->setFailureNote(inputNote);
-  executable->setInputs(
-      llvm::to_vector_of<const Array *>(llvm::make_pointer_range(inputs)));
+  auto arrays =
+      llvm::to_vector_of<const Array *>(llvm::make_pointer_range(inputs));
+  executable->setInputs(arrays);
   executable->run();
+  if (flags.check)
+    if (Error error = checkLayers(*original, arrays, options, flags.libraries,
+                                  llvm::outs()))
+      return error;
   if (flags.onRequest)
     if (Error error = serveBenchmarks())
       return error;

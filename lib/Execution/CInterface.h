@@ -1,0 +1,35 @@
+//===- CInterface.h - A compiled function for C programs ------------------===//
+
+#ifndef QUANT_OPS_LIB_EXECUTION_CINTERFACE_H
+#define QUANT_OPS_LIB_EXECUTION_CINTERFACE_H
+
+#include "Execution/Compiler.h"
+
+namespace mlir::quant_ops {
+
+/// The C function `NAME_run`. It takes a pointer to each input and each result,
+/// and the workspace, and returns 0, or 1 if a check failed. A dynamic input
+/// also takes its shape; a dynamic result is allocated, and gives its shape.
+class CInterface {
+public:
+  /// `name` must be a C identifier.
+  CInterface(StringRef name, const Signature &signature,
+             CompiledModule &compiled)
+      : name(name), signature(signature), compiled(compiled) {}
+
+  /// Adds the function to the module, and gives the constants their bytes.
+  void define();
+  void printHeader(raw_ostream &os, const cpu::Options &target) const;
+
+private:
+  std::string name;
+  const Signature &signature;
+  CompiledModule &compiled;
+};
+
+/// Replaces what cannot be in a C identifier.
+std::string makeIdentifier(StringRef text);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_EXECUTION_CINTERFACE_H

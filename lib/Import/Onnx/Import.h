@@ -1,0 +1,34 @@
+//===- Import.h - From ONNX to quant_ops and linalg -----------------------===//
+
+#ifndef QUANT_OPS_LIB_IMPORT_ONNX_IMPORT_H
+#define QUANT_OPS_LIB_IMPORT_ONNX_IMPORT_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/BuiltinTypes.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::quant_ops::onnx {
+
+/// An input of a model.
+struct Input {
+  std::string name;
+  /// As declared, until the caller gives the shape to import for.
+  TensorType type;
+  bool isUnsigned = false;
+  /// The name of each size that has one.
+  SmallVector<std::string> sizeNames;
+  /// The caller may give the elements, a byte or more each. They are used only
+  /// where they decide a shape.
+  std::optional<ArrayRef<char>> bytes;
+};
+
+/// Imports `content` as a function `main` with static shapes. `bindInputs` may
+/// refine the inputs; a size that it leaves open is 1, with a warning. Faults
+/// in a node are diagnostics at its name, and the error then has no message.
+llvm::Expected<OwningOpRef<ModuleOp>>
+importModel(StringRef content, StringRef path, MLIRContext &context,
+            function_ref<llvm::Error(MutableArrayRef<Input>)> bindInputs);
+
+} // namespace mlir::quant_ops::onnx
+
+#endif // QUANT_OPS_LIB_IMPORT_ONNX_IMPORT_H

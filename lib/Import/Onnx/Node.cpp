@@ -1,0 +1,216 @@
+//===- Node.cpp - What a converter sees of a node -------------------------===//
+
+#include "Import/Onnx/Node.h"
+
+#include "Support/Files.h"
+#include "Support/Limits.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::onnx;
+
+const Converter *onnx::findConverter(StringRef opType) {
+  static const auto converters = [] {
+    llvm::StringMap<const Converter *> table;
+    for (ArrayRef<Converter> family :
+         {getElementwiseConverters(), getIndexingConverters(),
+          getMovementConverters(), getQuantizedOpConverters(),
+          getPoolingConverters(), getProductConverters(),
+          getQuantizationConverters(), getReductionConverters(),
+          getResizeConverters(), getShapeConverters()})
+      for (const Converter &converter : family)
+        table[converter.opType] = &converter;
+    return table;
+  }();
+  return converters.lookup(opType);
+}
+
+std::string onnx::describe(ArrayRef<int64_t> values) {
+  return llvm::formatv("[{0}]", llvm::iterator_range(values));
+}
+
+InFlightDiagnostic Node::error() {
+  return emitError(b.getLoc()) << description.opType << ": ";
+}
+
+static std::string describeElement(Tensor tensor) {
+  bool isUnsigned = tensor.isUnsigned && !tensor.scalarType().isInteger(1);
+  return llvm::formatv("{0}{1}", isUnsigned ? "u" : "", tensor.scalarType());
+}
+
+LogicalResult Node::checkInput(size_t number, char kind, Tensor &first) {
+  Tensor tensor = inputs[number];
+  Type type = tensor.scalarType();
+  bool isFloat = tensor.isFloat() && type.getIntOrFloatBitWidth() >= 16;
+  StringRef wanted;
+  if ((kind == 'F' || kind == 'S') && !isFloat)
+    wanted = "a float of 16 bits or more";
+  else if (kind == 'N' && !isFloat && (tensor.isFloat() || type.isInteger(1)))
+    wanted = "an integer, or a float of 16 bits or more";
+  else if (kind == 'B' && !type.isInteger(1))
+    wanted = "bool";
+  else if (kind == 'I' && !type.isInteger(32) && !type.isInteger(64))
+    wanted = "int32 or int64";
+  if (!wanted.empty())
+    return error() << "input " << number << " must be " << wanted << ", not "
+                   << describeElement(tensor);
+  if (!StringRef("TNF").contains(kind))
+    return success();
+  if (!first)
+    first = tensor;
+  if (first.element() != tensor.element())
+    return error() << "input " << number << " must be "
+                   << describeElement(first) << " like the others, not "
+                   << describeElement(tensor);
+  return success();
+}
+
+LogicalResult Node::convertWith(const Converter &converter) {
+  auto [required, optional] = converter.inputs.rtrim('*').split('|');
+  std::string kinds = (required + optional).str();
+  bool isVariadic = converter.inputs.ends_with("*");
+  if (inputs.size() > kinds.size() && !isVariadic)
+    return error() << "takes at most " << kinds.size() << " inputs, not "
+                   << inputs.size();
+  Tensor first;
+  for (size_t i : llvm::seq(std::max(inputs.size(), required.size()))) {
+    if (!input(i) && (i < required.size() || (isVariadic && optional.empty())))
+      return error() << "input " << i << " is missing";
+    if (input(i) &&
+        failed(checkInput(i, kinds[std::min(i, kinds.size() - 1)], first)))
+      return failure();
+  }
+  return converter.convert(*this);
+}
+
+LogicalResult Node::checkAttributes() {
+  for (StringRef name : description.attributes.keys())
+    if (!used.contains(name))
+      return error() << "attribute '" << escapeControls(name)
+                     << "' is not supported, or is of the wrong kind";
+  return success();
+}
+
+std::optional<StringRef> Node::getChoice(StringRef name,
+                                         ArrayRef<StringRef> choices) {
+  std::string value = get<std::string>(name).value_or(choices.front().str());
+  if (const auto *choice = llvm::find(choices, value); choice != choices.end())
+    return *choice;
+  error() << name << " '" << escapeControls(value)
+          << "' is not supported; these are: " << llvm::join(choices, ", ");
+  return std::nullopt;
+}
+
+std::optional<ElementType> Node::getElementType(StringRef name,
+                                                ElementType fallback) {
+  int64_t code = getInt(name, 0);
+  if (code == 0 && fallback.type)
+    return fallback;
+  llvm::Expected<ElementType> type = ElementType::get(b.getContext(), code);
+  if (type)
+    return *type;
+  error() << name << ": " << toString(type.takeError());
+  return std::nullopt;
+}
+
+Tensor Node::fold(Tensor tensor, int64_t maxElements) {
+  if (tensor.size() > maxElements || matchPattern(tensor, m_Constant()))
+    return tensor;
+  std::optional<Evaluator::Elements> elements = constants.evaluate(tensor);
+  if (!elements)
+    return tensor;
+  return tensor.with(b.op<arith::ConstantOp>(
+      DenseElementsAttr::get(tensor.type(), *elements)));
+}
+
+std::optional<Evaluator::Elements> Node::evaluate(size_t number) {
+  std::optional<Evaluator::Elements> elements = shapes.evaluate(input(number));
+  if (!elements)
+    error() << "input " << number << " decides a shape, so it must follow from "
+            << "constants and from the shapes of the model's inputs";
+  return elements;
+}
+
+std::optional<Shape> Node::getInts(size_t number, ArrayRef<int64_t> fallback) {
+  if (!input(number))
+    return Shape(fallback);
+  std::optional<Evaluator::Elements> elements = evaluate(number);
+  if (!elements)
+    return std::nullopt;
+  return llvm::map_to_vector(*elements, [](Attribute element) {
+    return cast<IntegerAttr>(element).getInt();
+  });
+}
+
+std::optional<Shape> Node::getInts(size_t number, StringRef attribute) {
+  return getInts(number, get<Shape>(attribute).value_or(Shape()));
+}
+
+std::optional<SmallVector<double>> Node::getFloats(size_t number) {
+  if (!input(number))
+    return SmallVector<double>();
+  std::optional<Evaluator::Elements> elements = evaluate(number);
+  if (!elements)
+    return std::nullopt;
+  return llvm::map_to_vector(*elements, [](Attribute element) {
+    return cast<FloatAttr>(element).getValueAsDouble();
+  });
+}
+
+std::optional<Shape> Node::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
+  Shape result;
+  for (int64_t axis : axes) {
+    if (axis < -rank || axis >= rank) {
+      error() << "axis " << axis << " is out of range for rank " << rank;
+      return std::nullopt;
+    }
+    if (llvm::is_contained(result, (axis + rank) % rank)) {
+      error() << "axis " << axis << " is given twice";
+      return std::nullopt;
+    }
+    result.push_back((axis + rank) % rank);
+  }
+  return result;
+}
+
+std::optional<int64_t> Node::getAxis(int64_t fallback, int64_t rank) {
+  std::optional<Shape> axes = normalizeAxes(getInt("axis", fallback), rank);
+  return axes ? std::optional(axes->front()) : std::nullopt;
+}
+
+std::optional<Shape> Node::broadcast(ArrayRef<Tensor> tensors) {
+  auto shapes =
+      llvm::map_to_vector(tensors, [](Tensor t) { return t.shape(); });
+  std::optional<Shape> shape = broadcastShapes(shapes);
+  if (!shape)
+    error() << "the shapes "
+            << llvm::join(llvm::map_range(shapes, describe), " and ")
+            << " do not broadcast";
+  return shape && succeeded(checkShape(*shape)) ? shape : std::nullopt;
+}
+
+LogicalResult Node::checkShape(ArrayRef<int64_t> shape) {
+  if (llvm::any_of(shape, [](int64_t size) { return size < 0; }))
+    return error() << "the shape " << describe(shape) << " has a negative size";
+  if (llvm::Error fault = limits::checkShape(shape))
+    return error() << toString(std::move(fault)) << " in " << describe(shape);
+  return success();
+}
+
+LogicalResult Node::checkRank(Tensor tensor, int64_t least, int64_t most) {
+  if (tensor.rank() >= least && tensor.rank() <= most)
+    return success();
+  bool isLow = tensor.rank() < least;
+  return error() << "an input of shape " << describe(tensor.shape())
+                 << " must have a rank of at " << (isLow ? "least " : "most ")
+                 << (isLow ? least : most);
+}
+
+LogicalResult Node::checkFits(Tensor tensor, ArrayRef<int64_t> shape) {
+  if (broadcastShapes({tensor.shape(), shape}) == Shape(shape))
+    return success();
+  return error() << "an input of shape " << describe(tensor.shape())
+                 << " does not broadcast to " << describe(shape);
+}

@@ -1,0 +1,129 @@
+//===- Node.h - What a converter sees of a node ---------------------------===//
+
+#ifndef QUANT_OPS_LIB_IMPORT_ONNX_NODE_H
+#define QUANT_OPS_LIB_IMPORT_ONNX_NODE_H
+
+#include "Import/Onnx/Emitter.h"
+#include "Import/Onnx/Evaluator.h"
+#include "llvm/ADT/StringSet.h"
+
+namespace mlir::quant_ops::onnx {
+
+class Node;
+
+/// One supported op.
+struct Converter {
+  StringRef opType;
+  /// A letter for each input. Those after `|` are optional, and `*` repeats the
+  /// one before it.
+  ///   T, N, F: any type, a number, a float; all of these must have one type
+  ///   A, S: any type, a float; each of its own
+  ///   B, I: bool; int32 or int64
+  StringRef inputs;
+  LogicalResult (*convert)(Node &);
+};
+
+ArrayRef<Converter> getElementwiseConverters();
+ArrayRef<Converter> getIndexingConverters();
+ArrayRef<Converter> getMovementConverters();
+
+ArrayRef<Converter> getPoolingConverters();
+ArrayRef<Converter> getProductConverters();
+ArrayRef<Converter> getQuantizationConverters();
+ArrayRef<Converter> getQuantizedOpConverters();
+ArrayRef<Converter> getReductionConverters();
+ArrayRef<Converter> getResizeConverters();
+ArrayRef<Converter> getShapeConverters();
+
+/// Returns null for an op that is not supported.
+const Converter *findConverter(StringRef opType);
+
+/// A node with its inputs. An attribute that its converter does not ask for is
+/// an error, so none can be ignored by mistake.
+class Node {
+public:
+  Node(const NodeDescription &description, int64_t opset, Emitter &b,
+       Evaluator &constants, Evaluator &shapes)
+      : b(b), opset(opset), description(description), constants(constants),
+        shapes(shapes) {}
+
+  /// Checks the inputs against `converter`, and runs it.
+  LogicalResult convertWith(const Converter &converter);
+  /// Checks that the attributes were all read, and were of the right kinds.
+  LogicalResult checkAttributes();
+
+  Tensor input(size_t i) const {
+    return i < inputs.size() ? inputs[i] : Tensor();
+  }
+  StringRef getOpType() const { return description.opType; }
+  size_t getNumOutputs() const { return description.outputs.size(); }
+  LogicalResult addOutput(Tensor tensor) {
+    outputs.push_back(tensor);
+    return success();
+  }
+
+  template <typename T>
+  std::optional<T> get(StringRef name) {
+    auto entry = description.attributes.find(name);
+    if (entry == description.attributes.end() ||
+        !std::holds_alternative<T>(entry->second))
+      return std::nullopt;
+    used.insert(name);
+    return std::get<T>(entry->second);
+  }
+  int64_t getInt(StringRef name, int64_t fallback) {
+    return get<int64_t>(name).value_or(fallback);
+  }
+  float getFloat(StringRef name, float fallback) {
+    return get<float>(name).value_or(fallback);
+  }
+  /// The attribute must be one of `choices`, of which the first is the default.
+  std::optional<StringRef> getChoice(StringRef name,
+                                     ArrayRef<StringRef> choices);
+  /// The element type with the code in attribute `name`, else `fallback`.
+  std::optional<ElementType> getElementType(StringRef name,
+                                            ElementType fallback);
+  /// For an attribute that does not change what inference computes.
+  void ignore(StringRef name) { used.insert(name); }
+
+  /// Makes a small tensor a constant if it follows from constants alone.
+  Tensor fold(Tensor tensor, int64_t maxElements = 64);
+
+  // These report a fault and return nothing.
+
+  /// The values of an input that decides a shape, or else `fallback`.
+  std::optional<Shape> getInts(size_t input, ArrayRef<int64_t> fallback = {});
+  /// The same, where older opsets have an attribute for that input.
+  std::optional<Shape> getInts(size_t input, StringRef attribute);
+  std::optional<SmallVector<double>> getFloats(size_t input);
+  /// Counts negative axes from the end, and refuses repeated ones.
+  std::optional<Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank);
+  std::optional<int64_t> getAxis(int64_t fallback, int64_t rank);
+  std::optional<Shape> broadcast(ArrayRef<Tensor> tensors);
+
+  LogicalResult checkShape(ArrayRef<int64_t> shape);
+  LogicalResult checkRank(Tensor tensor, int64_t least, int64_t most = INT_MAX);
+  /// Checks that `tensor` stretches to `shape`.
+  LogicalResult checkFits(Tensor tensor, ArrayRef<int64_t> shape);
+  InFlightDiagnostic error();
+
+  Emitter &b;
+  int64_t opset;
+  SmallVector<Tensor> inputs, outputs;
+
+private:
+  LogicalResult checkInput(size_t number, char kind, Tensor &first);
+  std::optional<Evaluator::Elements> evaluate(size_t input);
+
+  const NodeDescription &description;
+  /// The second also knows the values of the inputs that the caller gave.
+  Evaluator &constants, &shapes;
+  llvm::StringSet<> used;
+};
+
+/// Such as "[2, 3]".
+std::string describe(ArrayRef<int64_t> values);
+
+} // namespace mlir::quant_ops::onnx
+
+#endif // QUANT_OPS_LIB_IMPORT_ONNX_NODE_H

@@ -1,0 +1,292 @@
+//===- QuantizedOps.cpp - Ops on codes with their parameters --------------===//
+
+#include "Import/Onnx/Ops/Products.h"
+#include "Import/Onnx/Ops/Quantization.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::onnx;
+
+static LogicalResult finish(Node &n, Tensor result) {
+  return result ? n.addOutput(result) : failure();
+}
+
+/// The parameters that start at input `first`.
+static Parameters getParameters(Node &n, size_t first, int64_t axis = 1) {
+  return {n.input(first), n.input(first + 1), axis};
+}
+
+/// The tensor at input `first`, with the parameters that follow it.
+static Value attachInput(Node &n, size_t first, int64_t axis = 1) {
+  if (!n.input(first))
+    n.error() << "input " << first << " is missing";
+  return attach(n, n.input(first), getParameters(n, first + 1, axis));
+}
+
+/// Without a zero point, the result has the type of `like`.
+static Tensor quantizeResult(Node &n, Value y, size_t first, Tensor like) {
+  Tensor zeroPoint = n.input(first + 1);
+  return quantize(n, y, (zeroPoint ? zeroPoint : like).element(),
+                  getParameters(n, first));
+}
+
+/// Null for operands whose product can be an accumulator.
+static Type getRealType(Node &n, Value lhs, Value rhs) {
+  auto left = cast<QuantizedTensorType>(lhs.getType());
+  auto right = cast<QuantizedTensorType>(rhs.getType());
+  if (left.isPerTensor() && left.hasIntegerStorage() &&
+      right.hasIntegerStorage())
+    return {};
+  return n.b.getF32Type();
+}
+
+//===----------------------------------------------------------------------===//
+// Products
+//===----------------------------------------------------------------------===//
+
+static LogicalResult linearConv(Node &n) {
+  Value x = attachInput(n, 0), w = attachInput(n, 3, /*axis=*/0);
+  if (!x || !w)
+    return failure();
+  return finish(
+      n, quantizeResult(n, emitConv(n, x, w, n.input(8), {}), 6, n.input(0)));
+}
+
+static LogicalResult linearMatmul(Node &n) {
+  MatrixOperands operands(n.b, n.input(0), n.input(3));
+  Value lhs = attach(n, operands.lhs, getParameters(n, 1, /*axis=*/-2));
+  Value rhs = attach(n, operands.rhs, getParameters(n, 4, /*axis=*/-1));
+  if (!lhs || !rhs)
+    return failure();
+  Type realType =
+      n.input(7).isFloat() ? n.b.getF32Type() : getRealType(n, lhs, rhs);
+  Tensor y =
+      quantizeResult(n, emitMatmul(n, lhs, rhs, {}, realType), 6, n.input(0));
+  return y ? n.addOutput(operands.restore(n.b, y)) : failure();
+}
+
+static LogicalResult linearGemm(Node &n) {
+  Emitter &b = n.b;
+  Tensor bias = n.input(6);
+  bool transposeRhs = n.getInt("transB", 0);
+  if (failed(n.checkRank(n.input(0), 2, 2)) ||
+      failed(n.checkRank(n.input(3), 2, 2)))
+    return failure();
+  if (n.getInt("transA", 0))
+    n.inputs[0] = b.transpose(n.input(0), {1, 0});
+  int64_t axis = transposeRhs ? 0 : 1, columns = n.input(3).size(axis);
+  if (bias && failed(n.checkFits(bias, {1, columns})))
+    return failure();
+  if (bias)
+    bias = b.broadcast(b.reshape(bias, bias.size()), columns);
+  Value lhs = attachInput(n, 0), rhs = attachInput(n, 3, axis), y;
+  if (!lhs || !rhs || !(y = emitMatmul(n, lhs, rhs, bias, {}, transposeRhs)))
+    return failure();
+  float alpha = n.getFloat("alpha", 1);
+  if (alpha != 1 || !n.input(7))
+    y = b.scale(dequantize(n, y, b.getF32Type()), alpha);
+  return finish(n, n.input(7) ? quantizeResult(n, y, 7, n.input(0)) : y);
+}
+
+/// Gives `codes` a scale of 1. A zero point that varies other than along
+/// `channelAxis` is subtracted first, in 16 bits.
+static Value attachUnitScale(Node &n, Tensor codes, Tensor zeroPoint,
+                             std::optional<int64_t> channelAxis) {
+  Emitter &b = n.b;
+  if (!codes.scalarType().isInteger(8)) {
+    n.error() << "takes 8-bit integers, not " << codes.scalarType();
+    return {};
+  }
+  Tensor one = b.wrap(b.number(b.getF32Type(), 1));
+  if (!zeroPoint || zeroPoint.size() == 1 ||
+      (channelAxis && zeroPoint.rank() == 1))
+    return attach(n, codes, {one, zeroPoint, channelAxis.value_or(0)});
+  if (zeroPoint.rank() == 1)
+    zeroPoint = b.reshape(zeroPoint, {zeroPoint.size(), 1});
+  if (failed(n.checkFits(zeroPoint, codes.shape())))
+    return {};
+  ElementType wide{b.getI16Type()};
+  return attach(
+      n,
+      b.map({b.cast(codes, wide), b.cast(zeroPoint, wide)},
+            [&](ValueRange v) { return b.op<arith::SubIOp>(v[0], v[1]); }),
+      {one, {}});
+}
+
+static LogicalResult integerConv(Node &n) {
+  Value x = attachUnitScale(n, n.input(0), n.input(2), 1);
+  Value w = attachUnitScale(n, n.input(1), n.input(3), 0);
+  if (!x || !w)
+    return failure();
+  return finish(n, getCodes(n, emitConv(n, x, w, {}, {})));
+}
+
+static LogicalResult integerMatmul(Node &n) {
+  MatrixOperands operands(n.b, n.input(0), n.input(1));
+  Value lhs = attachUnitScale(n, operands.lhs, n.input(2), std::nullopt);
+  Value rhs = attachUnitScale(n, operands.rhs, n.input(3), -1);
+  if (!lhs || !rhs)
+    return failure();
+  Tensor y = getCodes(n, emitMatmul(n, lhs, rhs, {}, {}));
+  return y ? n.addOutput(operands.restore(n.b, y)) : failure();
+}
+
+/// Reads `bytes` as rows of unsigned codes, and keeps `columns` of each. The
+/// rows are as long as `stored` codes, rounded up to whole bytes.
+static Tensor unpackRows(Node &n, Tensor bytes, int64_t bits, int64_t rows,
+                         int64_t stored, int64_t columns) {
+  int64_t rowBytes = llvm::divideCeilSigned(stored * bits, int64_t(8));
+  if (!bytes.scalarType().isInteger(8) || bytes.size() != rows * rowBytes) {
+    n.error() << "expected " << rows << " rows of " << rowBytes
+              << " bytes, not " << bytes.type();
+    return {};
+  }
+  auto type = RankedTensorType::get({rows, rowBytes * 8 / bits},
+                                    n.b.getIntegerType(bits));
+  Value codes = bits == 8
+                    ? n.b.reshape(bytes, type.getShape())
+                    : n.b.op<UnpackOp>(type, n.b.reshape(bytes, bytes.size()),
+                                       ValueRange());
+  return n.b.slice({codes, true}, 1, 0, columns);
+}
+
+static LogicalResult blockMatmul(Node &n) {
+  Emitter &b = n.b;
+  Tensor x = n.input(0), scale = n.input(2), zeroPoint = n.input(3);
+  int64_t depth = n.getInt("K", 0), columns = n.getInt("N", 0);
+  int64_t bits = n.getInt("bits", 4), block = n.getInt("block_size", 0);
+  // It permits a runtime to quantize the activations, and requires nothing.
+  n.ignore("accuracy_level");
+  if (n.input(4) || !llvm::is_contained({2, 4, 8}, bits) || block < 8 ||
+      !llvm::isUInt<16>(block))
+    return n.error() << "needs 2, 4 or 8 bits, a block_size from 8 to 65535, "
+                        "and no g_idx";
+  if (failed(n.checkShape({columns, depth})) || failed(n.checkRank(x, 1)))
+    return failure();
+  int64_t blocks = llvm::divideCeilSigned(depth, block);
+  bool isReal = zeroPoint && zeroPoint.isFloat();
+  for (Tensor parameter : {scale, isReal ? zeroPoint : scale})
+    if (parameter.size() != columns * blocks)
+      return n.error() << "expected " << columns << " rows of " << blocks
+                       << " parameters, not " << describe(parameter.shape());
+  Tensor codes =
+      unpackRows(n, n.input(1), bits, columns, blocks * block, depth);
+  if (!zeroPoint)
+    zeroPoint = b.op<arith::ConstantOp>(DenseElementsAttr::get(
+        RankedTensorType::get({columns, blocks}, b.getI32Type()),
+        1 << (bits - 1)));
+  else if (isReal)
+    zeroPoint =
+        b.cast(b.reshape(zeroPoint, {columns, blocks}), {b.getF32Type()});
+  else
+    zeroPoint = unpackRows(n, zeroPoint, bits, columns, blocks, blocks);
+  if (!codes || !zeroPoint)
+    return failure();
+
+  auto type = QuantizedTensorType::getChecked(
+      [&] { return n.error(); }, b.getContext(), codes.shape(),
+      Type(b.getIntegerType(bits, false)),
+      GranularityAttrInterface(b.getAttr<PerBlockAttr>(Shape{1, block})),
+      isReal ? Type(b.getF32Type()) : Type(b.getI32Type()),
+      cast<FloatType>(scale.scalarType()));
+  if (!type)
+    return failure();
+  Value weight =
+      makeQuantized(b, b.getLoc(), type,
+                    {codes, b.reshape(scale, {columns, blocks}), zeroPoint});
+  MatrixOperands operands(b, x, codes);
+  Value y =
+      emitMatmul(n, operands.lhs, weight, n.input(5), x.scalarType(), true);
+  return y ? n.addOutput(operands.restore(b, y)) : failure();
+}
+
+//===----------------------------------------------------------------------===//
+// A dequantize, a float op and a quantize
+//===----------------------------------------------------------------------===//
+
+/// Runs `opType` on the inputs at `operands`, each followed by its parameters,
+/// and quantizes with those at `result`.
+static LogicalResult convertAround(Node &n, StringRef opType,
+                                   ArrayRef<size_t> operands, size_t result,
+                                   bool channelsLast = false) {
+  SmallVector<Tensor> inputs = n.inputs, reals;
+  for (size_t first : operands) {
+    reals.push_back(dequantize(n, attachInput(n, first), n.b.getF32Type()));
+    if (!reals.back())
+      return failure();
+  }
+  channelsLast &= reals.front().rank() > 2;
+  Shape toFirst = llvm::to_vector(llvm::seq(reals.front().rank())),
+        toLast = toFirst;
+  if (channelsLast) {
+    std::rotate(toFirst.begin() + 1, toFirst.end() - 1, toFirst.end());
+    std::rotate(toLast.begin() + 1, toLast.begin() + 2, toLast.end());
+    reals.front() = n.b.transpose(reals.front(), toFirst);
+  }
+  n.inputs = reals;
+  if (failed(n.convertWith(*findConverter(opType))))
+    return failure();
+  n.inputs = inputs;
+  Tensor y = n.outputs.pop_back_val();
+  return finish(n,
+                quantizeResult(n, channelsLast ? n.b.transpose(y, toLast) : y,
+                               result, n.input(operands.front())));
+}
+
+static LogicalResult linearUnary(Node &n) {
+  return convertAround(n, n.getOpType().split("QLinear").second, 0, 3);
+}
+
+static LogicalResult linearBinary(Node &n) {
+  return convertAround(n, n.getOpType().split("QLinear").second, {0, 3}, 6);
+}
+
+static LogicalResult linearPool(Node &n) {
+  return convertAround(n, n.getOpType().split("QLinear").second, 0, 3,
+                       n.getInt("channels_last", 0));
+}
+
+static LogicalResult linearSoftmax(Node &n) {
+  n.opset = n.getInt("opset", 13);
+  return linearUnary(n);
+}
+
+static LogicalResult linearConcat(Node &n) {
+  SmallVector<size_t> operands;
+  for (size_t first = 2; first < n.inputs.size(); first += 3)
+    operands.push_back(first);
+  return convertAround(n, "Concat", operands, 0);
+}
+
+static LogicalResult linearWhere(Node &n) {
+  Tensor condition = n.input(0), like = n.input(1);
+  Tensor lhs = dequantize(n, attachInput(n, 1), n.b.getF32Type());
+  Tensor rhs = dequantize(n, attachInput(n, 4), n.b.getF32Type());
+  std::optional<Shape> shape;
+  if (!lhs || !rhs || !(shape = n.broadcast({condition, lhs, rhs})))
+    return failure();
+  Value y = n.b.map(
+      {condition, lhs, rhs}, *shape, lhs.scalarType(),
+      [&](ValueRange v) { return n.b.op<arith::SelectOp>(v[0], v[1], v[2]); });
+  return finish(n, quantizeResult(n, y, 7, like));
+}
+
+ArrayRef<Converter> onnx::getQuantizedOpConverters() {
+  static const Converter converters[] = {
+      {"ConvInteger", "AA|AA", integerConv},
+      {"MatMulInteger", "AA|AA", integerMatmul},
+      {"QLinearConv", "ASAASASA|I", linearConv},
+      {"QLinearMatMul", "ASAASASA", linearMatmul},
+      {"com.microsoft.MatMulNBits", "FAS|AAS", blockMatmul},
+      {"com.microsoft.QGemm", "ASAAS|AISA", linearGemm},
+      {"com.microsoft.QLinearAdd", "AS|AASASA", linearBinary},
+      {"com.microsoft.QLinearAveragePool", "AS|ASA", linearPool},
+      {"com.microsoft.QLinearConcat", "SAAS|A*", linearConcat},
+      {"com.microsoft.QLinearGlobalAveragePool", "AS|ASA", linearPool},
+      {"com.microsoft.QLinearLeakyRelu", "AS|ASA", linearUnary},
+      {"com.microsoft.QLinearMul", "AS|AASASA", linearBinary},
+      {"com.microsoft.QLinearSigmoid", "AS|ASA", linearUnary},
+      {"com.microsoft.QLinearSoftmax", "AS|ASA", linearSoftmax},
+      {"com.microsoft.QLinearWhere", "BASAASASA", linearWhere}};
+  return converters;
+}

@@ -1,0 +1,1 @@
+add_quant_ops_tool(quant-compile quant-compile.cpp LINK_LIBS QuantOps::Execution)

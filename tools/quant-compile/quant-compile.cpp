@@ -1,0 +1,142 @@
+//===- quant-compile.cpp - Writes an object file and a header -------------===//
+
+#include "Execution/CInterface.h"
+#include "Execution/LLVM.h"
+#include "Execution/Progress.h"
+#include "Execution/Session.h"
+#include "Support/Files.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+using llvm::Expected;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"quant-compile options"};
+  cl::cat cat{category};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("FILE"),
+                            cat};
+  cl::opt<std::string> output{"o", cl::Required, cl::value_desc("file"), cat,
+                              cl::desc("The object file to write")};
+  cl::opt<bool> assembly{"S", cat, cl::desc("Write assembly text instead")};
+  cl::opt<std::string> header{"header", cl::value_desc("file"), cat,
+                              cl::desc("The C header to write")};
+  cl::opt<std::string> function{
+      "function", cl::value_desc("name"), cat,
+      cl::desc(
+          "The function to compile (default: main, or the only public one)")};
+  cl::opt<std::string> name{
+      "name", cat,
+      cl::desc(
+          "The C function is <name>_run (default: the output file's name)")};
+  cl::list<std::string> shapes{
+      "shape", cl::value_desc("[name=]1x3x8x8"), cat,
+      cl::desc(
+          "The shape of the next input, or the input or size with that name")};
+  cl::opt<std::string> triple{"triple", cat,
+                              cl::desc("Target triple (default: the host's)")};
+  cl::opt<std::string> cpu{
+      "cpu", cat,
+      cl::desc(
+          "Target CPU (default: the host's, or with a triple its baseline)")};
+  cl::opt<std::string> features{
+      "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
+  cl::opt<bool> integerOnly{"integer-only", cat,
+                            cl::desc("Leave no float arithmetic between the "
+                                     "first quantize and the last dequantize")};
+};
+} // namespace
+
+static Error applyShapesToEntry(const Flags &flags,
+                                OwningOpRef<ModuleOp> &module,
+                                Signature &signature) {
+  auto inputs = llvm::map_to_vector(signature.inputs, [](const Port &port) {
+    return ModelInput{port.name, port.type, port.isUnsigned, {}, std::nullopt};
+  });
+  if (Error error = applyShapes(flags.shapes, inputs))
+    return error;
+  specialize(module, llvm::map_to_vector(inputs, [](const ModelInput &input) {
+               return input.type.getShape();
+             }));
+  for (auto [port, type] :
+       llvm::zip_equal(signature.inputs, getEntry(*module).getArgumentTypes()))
+    port.type = cast<TensorType>(type);
+  return Error::success();
+}
+
+static Expected<OwningOpRef<ModuleOp>>
+load(const Flags &flags, Session &session, Signature &signature) {
+  bool needsShapes = !flags.shapes.empty();
+  Expected<OwningOpRef<ModuleOp>> module =
+      session.load(flags.file, [&](MutableArrayRef<ModelInput> inputs) {
+        needsShapes = false;
+        return applyShapes(flags.shapes, inputs);
+      });
+  if (!module)
+    return module;
+  if (Error error = prepareEntry(**module, flags.function).moveInto(signature))
+    return error;
+  insertRuntimeChecks(**module);
+  if (needsShapes)
+    if (Error error = applyShapesToEntry(flags, *module, signature))
+      return error;
+  return module;
+}
+
+static Error run(const Flags &flags) {
+  if (!flags.name.empty() && flags.name != makeIdentifier(flags.name))
+    return makeError("--name must be a C identifier that starts with a letter");
+  CompileOptions options;
+  if (Error error =
+          cpu::Options::resolve(flags.triple, flags.cpu, flags.features)
+              .moveInto(options.target))
+    return error;
+  Session session;
+  Signature signature;
+  Expected<OwningOpRef<ModuleOp>> module = load(flags, session, signature);
+  if (!module)
+    return module.takeError();
+
+  Progress progress;
+  options.integerOnly = flags.integerOnly;
+  options.useCommandLine = true;
+  options.onStage = [&](StringRef stage) { progress.setStage(stage); };
+  Expected<CompiledModule> compiled = compile(**module, options);
+  if (!compiled)
+    return compiled.takeError();
+  StringRef stem =
+      flags.output == "-" ? "" : llvm::sys::path::stem(flags.output);
+  CInterface interface(flags.name.empty() ? makeIdentifier(stem)
+                                          : flags.name.getValue(),
+                       signature, *compiled);
+  interface.define();
+  Expected<SmallVector<char, 0>> code =
+      emitCode(*compiled->module, options.target, flags.assembly);
+  if (!code)
+    return code.takeError();
+
+  OutputFiles files;
+  if (Error error =
+          files.add(flags.output, StringRef(code->data(), code->size())))
+    return error;
+  std::string header;
+  llvm::raw_string_ostream stream(header);
+  interface.printHeader(stream, options.target);
+  if (!flags.header.empty())
+    if (Error error = files.add(flags.header, header))
+      return error;
+  return files.commit();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  if (!parseCommandLine(argc, argv, "Compiles a program to an object file\n",
+                        flags.category))
+    return 1;
+  return reportError(run(flags));
+}

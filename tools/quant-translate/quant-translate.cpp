@@ -1,0 +1,66 @@
+//===- quant-translate.cpp - Imports ONNX models --------------------------===//
+
+#include "Execution/Session.h"
+#include "Support/Files.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using llvm::Error;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"quant-translate options"};
+  cl::cat cat{category};
+  cl::opt<std::string> file{cl::Positional, cl::init("-"), cl::desc("FILE"),
+                            cat};
+  cl::opt<bool> importOnnx{"import-onnx", cl::Required, cat,
+                           cl::desc("Translate ONNX to quant_ops and linalg")};
+  cl::opt<std::string> output{"o", cl::init("-"), cl::value_desc("file"), cat,
+                              cl::desc("The file to write")};
+  cl::opt<bool> bytecode{"emit-bytecode", cat,
+                         cl::desc("Write MLIR bytecode rather than text")};
+  cl::list<std::string> shapes{
+      "shape", cl::value_desc("[name=]1x3x8x8"), cat,
+      cl::desc(
+          "The shape of the next input, or the input or size with that name")};
+};
+} // namespace
+
+static Error write(ModuleOp module, raw_ostream &os, bool asBytecode) {
+  if (asBytecode)
+    return failed(writeBytecodeToFile(module, os)) ? makeError("")
+                                                   : Error::success();
+  // The locations are the names of the user's layers.
+  module.print(os, OpPrintingFlags().enableDebugInfo());
+  return Error::success();
+}
+
+static Error run(const Flags &flags) {
+  Session session;
+  llvm::Expected<OwningOpRef<ModuleOp>> module = session.load(
+      flags.file,
+      [&](MutableArrayRef<ModelInput> inputs) {
+        return applyShapes(flags.shapes, inputs);
+      },
+      Session::Format::Onnx);
+  if (!module)
+    return module.takeError();
+  OutputFiles files;
+  if (Error error = files.add(flags.output, [&](raw_ostream &os) {
+        return write(**module, os, flags.bytecode);
+      }))
+    return error;
+  return files.commit();
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  Flags flags;
+  if (!parseCommandLine(argc, argv, "Translates a model to MLIR\n",
+                        flags.category))
+    return 1;
+  return reportError(run(flags));
+}
