@@ -56,7 +56,7 @@ public:
     for (auto [axis, size] : llvm::enumerate(shape))
       sizes.push_back(
           ShapedType::isStatic(size)
-              ? llvm::ConstantInt::get(index, size)
+              ? cast<llvm::Value>(llvm::ConstantInt::get(index, size))
               : b.CreateLoad(index, b.CreateConstGEP1_64(index, given, axis)));
     llvm::Value *stride = llvm::ConstantInt::get(index, 1);
     for (auto [entry, size] :

@@ -40,18 +40,32 @@ static size_t skipToken(StringRef text, size_t position) {
   return position;
 }
 
+/// Upstream's parser of affine expressions recurses for each of these.
+static bool startsWithOperator(StringRef text) {
+  return StringRef("+-*").contains(text.front()) || text.starts_with("mod ") ||
+         text.starts_with("floordiv") || text.starts_with("ceildiv");
+}
+
 Error limits::checkNesting(StringRef text, StringRef fileName) {
-  int64_t depth = 0;
+  int64_t depth = 0, operators = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (size_t end = skipToken(text, i); end != i) {
       i = end;
-    } else if (StringRef(")]}>").contains(text[i])) {
-      depth = std::max<int64_t>(depth - 1, 0);
-    } else if (StringRef("([{<").contains(text[i]) && ++depth > maxNesting) {
-      return makeError(
-          fileName + ":" + Twine(text.take_front(i).count('\n') + 1) +
-          ": brackets nest deeper than the limit of " + Twine(maxNesting));
+      continue;
     }
+    depth += StringRef("([{<").contains(text[i]);
+    depth -= depth > 0 && StringRef(")]}>").contains(text[i]);
+    operators = StringRef(",:=").contains(text[i])
+                    ? 0
+                    : operators + startsWithOperator(text.substr(i));
+    if (depth <= maxNesting && operators <= maxOperators)
+      continue;
+    return makeError(
+        fileName + ":" + Twine(text.take_front(i).count('\n') + 1) +
+        (depth > maxNesting
+             ? ": brackets nest deeper than the limit of "
+             : ": an expression has more operators than the limit of ") +
+        Twine(depth > maxNesting ? maxNesting : maxOperators));
   }
   return Error::success();
 }

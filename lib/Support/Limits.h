@@ -16,6 +16,8 @@ namespace quant_ops::limits {
 constexpr int64_t maxRank = 32;
 /// How deep brackets of any kind may nest in a text file.
 constexpr int64_t maxNesting = 256;
+/// How many operators may follow each other in an affine expression.
+constexpr int64_t maxOperators = 1024;
 constexpr int64_t maxElements = int64_t(1) << 34;
 /// The size of one file, one buffer or the workspace.
 constexpr uint64_t maxBytes = uint64_t(1) << 34;

@@ -7,7 +7,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from . import CACHE, layers, suites
+from . import CACHE, layers, model_suites, node_tests, publish, suites
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
@@ -15,6 +15,10 @@ SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "layers": suites.layer_table,
     "int4": suites.int4,
     "resnet18-layers": suites.resnet18_layers,
+    "models": model_suites.timings,
+    "resnet18-costs": model_suites.resnet18_costs,
+    "model-checks": model_suites.checks,
+    "node-tests": node_tests.run,
 }
 
 
@@ -26,6 +30,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--write-docs", action="store_true", help="update the tables in docs/")
     options = parser.parse_args()
     options.peers = list(dict.fromkeys([OURS, *filter(None, options.peers.split(","))]))
     for names, known in [(options.suites, list(SUITES)), (options.peers, list(PEERS))]:
@@ -33,6 +38,8 @@ def parse_arguments() -> argparse.Namespace:
             parser.error(f"'{name}' is not among {', '.join(known)}")
     if min(options.threads, options.rounds) < 1:
         parser.error("--threads and --rounds must be at least 1")
+    if options.write_docs and (options.filter or options.layer):
+        parser.error("--write-docs needs whole tables")
     return options
 
 
@@ -42,10 +49,13 @@ def main() -> int:
     limit_threads(options.threads)
     for name in options.suites or SUITES:
         try:
-            print(SUITES[name](options).text, end="\n\n", flush=True)
+            report = SUITES[name](options)
         except suites.WrongResult as error:
             print(f"error: {error}", file=sys.stderr)
             return 1
+        print(report.text, end="\n\n", flush=True)
+        if options.write_docs:
+            publish.write(name, options.threads, report)
     return 0
 
 

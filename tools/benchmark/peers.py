@@ -247,7 +247,8 @@ def run_once(program: Path, inputs: dict[str, Array], results: int = 1, *flags: 
         outputs = [folder / f"out{number}.npy" for number in range(results)]
         arguments = input_flags(inputs, folder, by_name=program.suffix == ".onnx")
         arguments += [f"--output={output}" for output in outputs]
-        subprocess.run([BIN / "quant-run", program, *arguments, *flags], check=True)
+        command: list[Path | str] = [BIN / "quant-run", program, *arguments, *flags]
+        subprocess.run(command, check=True, capture_output=True, text=True)
         return [np.load(output) for output in outputs]
 
 

@@ -1,6 +1,6 @@
 """Tables of measurements, in Markdown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import geometric_mean
 
 from .peers import OURS, PEERS
@@ -35,7 +35,7 @@ def cell(measurement: Measurement | None) -> str:
     return f"{measurement.ms:.3f}" + (" †" if measurement.error > 1 else "")
 
 
-def timings(results: Results, title: str, against: dict[str, Iterable[str]]) -> str:
+def timings(results: Results, title: str, against: Mapping[str, Iterable[str]]) -> str:
     """Each peer's milliseconds, then our speed-up over each group of peers in `against`."""
     peers = [peer for peer in PEERS if any(peer in row for row in results.values())]
     rows = [

@@ -19,7 +19,9 @@ using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 using llvm::Error;
 
-static constexpr int64_t oldestOpset = 11, newestOpset = 26;
+/// An older form of an op differs in its attributes or inputs, and is refused
+/// for those.
+static constexpr int64_t newestOpset = 26;
 
 using NodesByType = llvm::MapVector<StringRef, SmallVector<std::string>>;
 
@@ -42,10 +44,6 @@ static Error checkSupport(const Model &model, Location loc) {
     list += "\n  " + escapeControls(opType) + ": " + llvm::join(names, ", ");
   if (!list.empty())
     return makeError("these ops are not supported:" + list);
-  if (model.opset != 0 && model.opset < oldestOpset)
-    return makeError(llvm::formatv("opset {0} is older than {1}; update the "
-                                   "model with onnx.version_converter",
-                                   model.opset, oldestOpset));
   if (model.opset > newestOpset)
     emitWarning(loc) << "opset " << model.opset << " is read as " << newestOpset
                      << ", the newest that is known";
@@ -130,8 +128,9 @@ void Importer::addArgument(const Input &input) {
     return;
   auto elements =
       argument.scalarType().isInteger(1)
-          ? DenseElementsAttr::get(input.type,
-                                   llvm::to_vector_of<bool>(*input.bytes))
+          ? DenseElementsAttr::get(
+                input.type,
+                SmallVector<bool>(input.bytes->begin(), input.bytes->end()))
           : DenseElementsAttr::getFromRawBuffer(input.type, *input.bytes);
   shapes.define(argument, llvm::to_vector<1>(elements.getValues<Attribute>()));
 }

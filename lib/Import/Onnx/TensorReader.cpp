@@ -131,7 +131,8 @@ static std::string packFields(const TensorProto &tensor, size_t size) {
 
 TypedAttr TensorReader::makeAttribute(RankedTensorType type, StringRef bytes) {
   if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, llvm::to_vector_of<bool>(bytes));
+    return DenseElementsAttr::get(
+        type, SmallVector<bool>(bytes.begin(), bytes.end()));
   // Parameters and biases stay where folders can read them.
   constexpr size_t maxDenseMatrix = 4096, maxDenseVector = 1 << 18;
   bool isVector = type.getRank() == 1 && !type.getElementType().isInteger(8);

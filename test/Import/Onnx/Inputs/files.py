@@ -1,0 +1,100 @@
+"""Models as they are saved, and as they go wrong."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from graph import Graph, normal
+
+X = normal(2, 3)
+
+
+def translate(path, *flags):
+    command = ["quant-translate", "--import-onnx", path, *flags]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def refused(path, *messages, flags=()):
+    Path("old.mlir").write_text("old")
+    done = translate(path, "-o", "old.mlir", *flags)
+    assert done.returncode == 1 and all(m in done.stderr for m in messages), (messages, done)
+    assert Path("old.mlir").read_text() == "old"
+
+
+def single(op_type, *inputs, shape=None, **attributes):
+    g = Graph()
+    g.input("x", X, shape)
+    inputs = [value(g) if callable(value) else value for value in inputs]
+    g.expect(g.op(op_type, *inputs, name="layer", **attributes), X + 1)
+    return g
+
+
+def external(location, **entries):
+    return single("Add", "x", lambda g: g.raw((2, 3), 1, {"location": location, **entries}))
+
+
+model = single("Add", "x", 1.0, shape=["batch", 3]).save("Modèle 1.ONNX")
+for flag in ("--shape=5x3", "--shape=x=5,3", "--shape=batch=5"):
+    text = translate(model, flag).stdout
+    assert 'tensor<5x3xf32> {quant_ops.name = "x"}' in text and 'loc("layer")' in text, text
+assert "taking [1, 3], since --shape gives no other" in translate(model).stderr
+refused(model, "--shape gives [5, 4] for input 'x' of type tensor<?x3xf32>", flags=["--shape=5x4"])
+refused(model, "no input is named 'y'; the names are [x]", flags=["--shape=y=5x3"])
+refused(model, "--shape=big is not of the form", flags=["--shape=big"])
+
+saved = Path(model).read_bytes()
+for content, message in [
+    (b"", "the file is empty"),
+    (saved[: len(saved) // 2], "the file is cut off, or is not an ONNX model"),
+    (b"version https://git-lfs.github.com/spec/v1\n", "this is a Git LFS pointer"),
+]:
+    Path("bad.onnx").write_bytes(content)
+    refused("bad.onnx", "bad.onnx: " + message)
+
+os.mkdir("folder")
+for path in ("weights.bin", "folder/weights.bin"):
+    Path(path).write_bytes(bytes(8) + np.ones(6, np.float32).tobytes())
+os.symlink("../weights.bin", "folder/link.bin")
+external("weights.bin", offset="8").check()
+for location in ("../weights.bin", os.path.abspath("weights.bin"), "link.bin"):
+    refused(external(location).save("folder/m.onnx"), "is outside the model's folder")
+refused(external("none.bin").save(), "its external data 'none.bin' is missing")
+refused(
+    external("weights.bin", offset="12").save(), "has 32 bytes, but 24 are needed from offset 12"
+)
+
+g = single("Einsum", "x")
+g.op("Einsum", "x", name="second"), g.op("vendor.Magic", "x", name="third\n")
+refused(g.save(), "Einsum: 'layer', 'second'\n  vendor.Magic: 'third\\x0A'")
+
+for g, message in [
+    (single("Add", "x", lambda g: g.raw((2, 3), 1, bytes(20))), "takes 24 bytes, but it has 20"),
+    (single("Add", "x", lambda g: g.raw((2**40, 2**40), 1, b"")), "the element count is over"),
+    (single("Add", "x", lambda g: g.raw((1,), 8, b"a")), "element type 8 is not supported"),
+    (single("Add", "x", "t0_0"), "the graph has a cycle, which node 'layer' is in"),
+    (single("Add", "x", "y"), "nothing defines 'y'"),
+    (single("Add", "x"), 'loc("layer"): Add: input 1 is missing'),
+    (single("Add", "x", 1), "input 1 must be f32 like the others, not i64"),
+    (single("Add", "x", normal(4)), "the shapes [2, 3] and [4] do not broadcast"),
+    (single("Relu", "x", slope=1), "attribute 'slope' is not supported"),
+    (single("Softmax", "x", axis=2), "axis 2 is out of range for rank 2"),
+    (single("Reshape", "x", [4, -1]), "cannot reshape [2, 3] to [4, -1]"),
+    (single("Reshape", "x", lambda g: g.input("s", np.int64([6]))), "input 1 decides a shape"),
+    (single("Expand", "x", [2**20, 2**20, 1, 1]), "the element count is over the limit"),
+    (single("Gather", "x", 2), "index 2 is out of range for size 2"),
+    (single("MatMul", "x", normal(4, 4)), 'loc("layer")'),
+    (single("QuantizeLinear", "x", normal(2)), "along axis 1 must have shape [3], not [2]"),
+    (single("Conv", normal(1, 1, 4), normal(1, 1, 2), strides=[0]), "strides [0] must be"),
+]:
+    refused(g.save(), message)
+
+for g, message in [
+    (single("Gather", "x", lambda g: g.input("i", np.int64([0, 2]))), "layer: an index is outside"),
+    (
+        single("Add", "x", lambda g: g.input("y", normal(1, 3), ["n", 3]), shape=["n", 3]),
+        "size 'n' is 2 in input 'x', but 1 in 'y'",
+    ),
+]:
+    done = subprocess.run(["quant-run", g.save(), *g.flags()], capture_output=True, text=True)
+    assert done.returncode == 1 and message in done.stderr, done

@@ -1,0 +1,53 @@
+"""Every tool refuses what is past a limit, and leaves its output file as it was."""
+
+import subprocess
+from pathlib import Path
+
+TOOLS = [["quant-opt", "-o", "old"], ["quant-compile", "-o", "old"], ["quant-run", "--output=old"]]
+
+
+def returning(type_):
+    return (
+        f"func.func @main() -> {type_} {{\n%0 = tensor.empty() : {type_}\nreturn %0 : {type_}\n}}"
+    )
+
+
+def run(command, text):
+    Path("old").write_text("old")
+    Path("program.mlir").write_text(text, encoding="utf-8")
+    return subprocess.run([*command, "program.mlir"], capture_output=True, text=True)
+
+
+for text, message in [
+    (
+        "\nmodule attributes {a.b = " + "[" * 10**6,
+        "mlir:2: brackets nest deeper than the limit of 256",
+    ),
+    ("!t = " + "tuple<" * 10**5, "brackets nest deeper than the limit of 256"),
+    ("module {" * 10**5, "brackets nest deeper than the limit of 256"),
+    ("#m = affine_map<(d) -> (" + "-" * 10**6 + "d)>", "more operators than the limit of 1024"),
+    ("#m = affine_map<(d) -> (d" + " floordiv d" * 10**5 + ")>", "more operators than the limit"),
+    (returning("tensor<" + "1x" * 33 + "f32>"), "mlir:2:6: error: rank 33 is over the limit of 32"),
+    (
+        returning(f"tensor<{2**32}x{2**32}xi8>"),
+        "the element count is over the limit of 17179869184",
+    ),
+    ("func.func", "expected"),
+]:
+    for command in TOOLS:
+        done = run(command, text)
+        assert done.returncode == 1 and message in done.stderr, (command, done.stderr[:300])
+        assert Path("old").read_text() == "old"
+
+# Brackets in strings and comments do not nest, and a byte-order mark is not text.
+fine = f'\ufeff// {"(" * 300}\r\nmodule attributes {{a.b = "\\"{"[" * 300}"}} {{{returning("tensor<1xi8>")}}}'
+for command in TOOLS:
+    done = run(command, fine)
+    assert done.returncode == 0, (command, done.stderr)
+
+done = run(TOOLS[2], returning(f"tensor<{2**33}xf32>"))
+assert done.returncode == 1 and "the limit is 17179869184" in done.stderr, done
+
+for tool in ("quant-opt", "quant-run", "quant-compile", "quant-translate"):
+    version = subprocess.check_output([tool, "--version"], text=True)
+    assert "quant-ops version 0." in version and "LLVM version 22." in version, version
