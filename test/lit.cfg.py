@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import lit.formats
 
@@ -19,3 +20,6 @@ config.substitutions.append(
 config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))
 if config.has_onnx:
     config.available_features.add("onnx")
+for emulator in ("qemu-system-arm", "qemu-aarch64"):
+    if shutil.which(emulator):
+        config.available_features.add(emulator)

@@ -12,6 +12,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "quant-ops/Conversion/Passes.h"
+#include "quant-ops/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -60,6 +61,8 @@ static Error lowerToLoops(ModuleOp module, const CompileOptions &options) {
     if (options.backend == Backend::Loops)
       return buildLoopsPipeline(pm);
     buildCPUFrontPipeline(pm, /*raise=*/true);
+    if (options.integerOnly)
+      pm.addPass(createIntegerOnlyPass());
     buildCPUKernelPipeline(pm, options.target, !options.separateBuffers);
   });
 }

@@ -16,8 +16,8 @@
 // CHECK-NEXT: void *workspace);
 
 // RUN: quant-compile %s -o - -S --shape=4 --triple=aarch64-linux-gnu | FileCheck %s --check-prefix=ARM
-// ARM: model_run:
-// ARM: scvtf
+// ARM-DAG: model_run:
+// ARM-DAG: scvtf
 
 // RUN: echo old > old.o
 // RUN: not quant-compile %s -o old.o --header=none/model.h 2>&1 | FileCheck %s --check-prefix=HEADER

@@ -18,6 +18,7 @@ from .peers import run_once
 from .suites import Report, WrongResult, selected
 
 QUANTIZATION = "quantizelinear|qlinear|convinteger|matmulinteger"
+WRAPPED = "passed but for stored values that wrap around, where the spec and we saturate"
 # What the importer says of a test that is past a limit that the docs give.
 LIMITS = {
     "is not supported; nor are strings": "strings, FNUZ floats",
@@ -53,11 +54,24 @@ def _compare(got: Array, want: Array) -> None:
     np.testing.assert_allclose(got.astype(float), want.astype(float), rtol=tolerance, atol=1e-7)
 
 
+def _saturate(inputs: list[Array], stored: Array) -> Array:
+    """QLinearMatMul must saturate, but the evaluator that made its tests wraps around."""
+    a, a_scale, a_zero, b, b_scale, b_zero, scale, zero = (x.astype(float) for x in inputs)
+    codes = np.rint((a - a_zero) @ (b - b_zero) * a_scale * b_scale / scale) + zero
+    limits = np.iinfo(stored.dtype)
+    clipped = np.clip(codes, limits.min, limits.max)
+    return np.where(codes == clipped, stored, clipped.astype(stored.dtype))
+
+
 def _run(case: Path, graph: onnx.GraphProto) -> str:
-    """Returns "passed", "failed", or the limit that the test is past."""
+    """Returns "failed", or the row of the report that counts the test."""
     has_tensors = all(value.type.HasField("tensor_type") for value in [*graph.input, *graph.output])
     arrays, wanted = (_load(case, role) if has_tensors else [] for role in ("input", "output"))
     inputs = {value.name: array for value, array in zip(graph.input, arrays, strict=False)}
+    outcome = "passed"
+    if graph.node[0].op_type == "QLinearMatMul":
+        stored, wanted = wanted[0], [_saturate(arrays, wanted[0])]
+        outcome = outcome if np.array_equal(stored, wanted[0]) else WRAPPED
     try:
         results = run_once(case / "model.onnx", inputs, len(wanted))
         for got, want in zip(results, wanted, strict=True):
@@ -65,13 +79,13 @@ def _run(case: Path, graph: onnx.GraphProto) -> str:
     except subprocess.CalledProcessError as error:
         for message, limit in LIMITS.items():
             if error.returncode == 1 and message in error.stderr:
-                return limit
+                return f"refused: {limit}"
         print(f"{case.name}: {error.stderr[:400]}", file=sys.stderr)
         return "failed"
     except AssertionError as error:
         print(f"{case.name}: {str(error)[:600]}", file=sys.stderr)
         return "failed"
-    return "passed"
+    return outcome
 
 
 def run(options: argparse.Namespace) -> Report:
@@ -93,5 +107,5 @@ def run(options: argparse.Namespace) -> Report:
     rows.append(
         ["among them, of quantization ops", f"{quantized.count('passed')} of {len(quantized)}"]
     )
-    rows += [[f"refused: {limit}", str(count)] for limit, count in counts.most_common()]
+    rows += [[outcome, str(count)] for outcome, count in counts.most_common()]
     return Report(report.table([f"Node tests of onnx {onnx.__version__}", "Count"], rows))
