@@ -1,6 +1,8 @@
 //===- CodegenPipeline.cpp - From kernels to loops and vectors ------------===//
 
+#include "CPU/Passes.h"
 #include "CPU/Pipeline.h"
+#include "CPU/Target.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -8,6 +10,7 @@ using namespace mlir;
 
 void quant_ops::cpu::buildCodegenPipeline(OpPassManager &pm,
                                           const Options &options) {
-  pm.addPass(options.threads > 1 ? createConvertLinalgToParallelLoopsPass()
-                                 : createConvertLinalgToLoopsPass());
+  pm.addPass(createGenerateLoopsPass(
+      {Target::select(options).name.str(), options.threads}));
+  pm.addPass(createConvertLinalgToLoopsPass());
 }

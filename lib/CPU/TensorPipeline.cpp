@@ -1,6 +1,9 @@
 //===- TensorPipeline.cpp - From quant_ops to kernels on tensors ----------===//
 
+#include "CPU/Passes.h"
 #include "CPU/Pipeline.h"
+#include "CPU/Target.h"
+#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
 #include "quant-ops/Conversion/Passes.h"
@@ -9,6 +12,15 @@ using namespace mlir;
 
 void quant_ops::cpu::buildTensorPipeline(OpPassManager &pm,
                                          const Options &options) {
+  pm.addPass(createSelectKernelsPass(
+      {Target::select(options).name.str(), options.threads}));
   pm.addPass(createConvertQuantOpsToLinalgPass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createGeneralizePass());
   pm.addPass(createCanonicalizerPass());
+  pm.addPass(createFoldConstantsPass());
+  pm.addPass(createSinkTransposesPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCSEPass());
+  pm.addPass(createFusePass());
 }

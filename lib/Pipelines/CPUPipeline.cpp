@@ -3,6 +3,7 @@
 #include "Pipelines/CPUPipeline.h"
 
 #include "CPU/Backend/Passes.h"
+#include "CPU/Passes.h"
 #include "Pipelines/GraphPipeline.h"
 #include "mlir/Pass/PassManager.h"
 
@@ -57,6 +58,7 @@ buildCPUPipeline(OpPassManager &pm, StringRef text,
 }
 
 void quant_ops::registerCPUPipeline() {
+  cpu::registerCPUPasses();
   cpu::registerBackendPasses();
   // Unlike PassPipelineRegistration, this form can refuse an option's value.
   registerPassPipeline(

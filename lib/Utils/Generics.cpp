@@ -17,20 +17,23 @@ static unsigned getRank(Value tensor) {
   return cast<RankedTensorType>(tensor.getType()).getRank();
 }
 
+bool quant_ops::isLinear(AffineMap map) {
+  bool linear = true;
+  map.walkExprs([&](AffineExpr e) {
+    linear &= isa<AffineDimExpr, AffineConstantExpr>(e) ||
+              e.getKind() == AffineExprKind::Add ||
+              e.getKind() == AffineExprKind::Mul;
+  });
+  return linear;
+}
+
 GenericBody::GenericBody(ImplicitLocOpBuilder &b, unsigned numLoops)
     : b(b), block(std::make_unique<Block>()), loopIndices(numLoops) {}
 
 Value GenericBody::read(Value value, AffineMap map, ArrayRef<Index> symbols) {
   if (!isTensor(value))
     return value;
-  bool isLinear = true;
-  for (AffineExpr result : map.getResults())
-    result.walk([&](AffineExpr e) {
-      isLinear &= isa<AffineDimExpr, AffineConstantExpr>(e) ||
-                  e.getKind() == AffineExprKind::Add ||
-                  e.getKind() == AffineExprKind::Mul;
-    });
-  if (!isLinear)
+  if (!isLinear(map))
     return extractElement(b, value, getIndices(map, symbols));
   inputs.push_back(value);
   maps.push_back(
@@ -146,6 +149,11 @@ Value quant_ops::createFilled(ImplicitLocOpBuilder &b, ArrayRef<Index> sizes,
 }
 
 Value quant_ops::createZero(ImplicitLocOpBuilder &b, Type type) {
+  // e8m0 has no zero; its all-zero bits are its least value.
+  if (auto real = dyn_cast<Float8E8M0FNUType>(type))
+    return arith::ConstantOp::create(
+        b,
+        b.getFloatAttr(type, APFloat(real.getFloatSemantics(), APInt(8, 0))));
   return arith::ConstantOp::create(b, b.getZeroAttr(type));
 }
 
@@ -157,6 +165,13 @@ Value quant_ops::padTensor(ImplicitLocOpBuilder &b, Value tensor,
     return tensor;
   if (!fill)
     fill = createZero(b, getElementTypeOrSelf(tensor));
+  // Upstream cannot bufferize the padding of a statically empty tensor.
+  if (llvm::is_contained(cast<ShapedType>(tensor.getType()).getShape(), 0)) {
+    SmallVector<Index> sizes = getSizes(b, tensor);
+    for (auto [size, before, after] : llvm::zip(sizes, low, high))
+      size = size + before + after;
+    return createFilled(b, sizes, fill);
+  }
   return tensor::PadOp::create(b, Type(), tensor, getFoldResults(b, low),
                                getFoldResults(b, high), fill);
 }

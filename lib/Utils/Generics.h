@@ -7,6 +7,9 @@
 
 namespace mlir::quant_ops {
 
+/// Whether `map` neither divides nor uses symbols.
+bool isLinear(AffineMap map);
+
 /// The body of a `linalg.generic` under construction. Tensors become operands
 /// of the op as the body reads them.
 class GenericBody {

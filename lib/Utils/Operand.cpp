@@ -130,6 +130,20 @@ Value quant_ops::mapWithParameters(
   return result;
 }
 
+Value quant_ops::spreadParameter(ImplicitLocOpBuilder &b,
+                                 const Operand &operand, Value parameter,
+                                 unsigned dim, int64_t blockSize) {
+  if (!parameter)
+    return {};
+  SmallVector<Index> sizes = getSizes(b, operand.storage);
+  sizes[dim] = sizes[dim].ceilDiv(blockSize);
+  AffineExpr block = b.getAffineDimExpr(dim);
+  AffineMap map = operand.type.getIndexMap().replace(block, block * blockSize,
+                                                     sizes.size(), 0);
+  return buildElementwise(
+      b, sizes, [&](GenericBody &body) { return body.read(parameter, map); });
+}
+
 Value quant_ops::centreTensor(ImplicitLocOpBuilder &b, const Operand &operand) {
   if (!operand.zeroPoint && !operand.type.isUnsigned())
     return operand.storage;

@@ -48,6 +48,11 @@ using ReadParameterFn = function_ref<Value(Value)>;
 Value mapWithParameters(ImplicitLocOpBuilder &b, Value data, AffineMap indexMap,
                         function_ref<Value(Value, ReadParameterFn)> fn);
 
+/// Builds a tensor of the operand's shape, but with one entry for each block
+/// along `dim`, that holds the `parameter` of each. Null stays null.
+Value spreadParameter(ImplicitLocOpBuilder &b, const Operand &operand,
+                      Value parameter, unsigned dim, int64_t blockSize);
+
 /// Builds the tensor of `q - z`, which may be the storage itself.
 Value centreTensor(ImplicitLocOpBuilder &b, const Operand &operand);
 /// Builds the tensor of real values, of `elementType`.

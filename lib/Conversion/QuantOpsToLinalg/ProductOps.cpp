@@ -49,18 +49,11 @@ static Value buildIntegerSums(ImplicitLocOpBuilder &b, const Product &product) {
 //===----------------------------------------------------------------------===//
 
 /// Returns the centred codes of an operand in whole blocks, and a tensor of its
-/// shape that has one f32 scale in place of each block.
+/// shape that has one scale in place of each block.
 static SmallVector<Value, 2> getBlocks(ImplicitLocOpBuilder &b,
                                        const Operand &operand, unsigned dim,
                                        int64_t blockSize) {
-  SmallVector<Index> sizes = getSizes(b, operand.storage);
-  sizes[dim] = sizes[dim].ceilDiv(blockSize);
-  AffineExpr block = b.getAffineDimExpr(dim);
-  AffineMap map = operand.type.getIndexMap().replace(block, block * blockSize,
-                                                     sizes.size(), 0);
-  Value scales = buildElementwise(b, sizes, [&](GenericBody &body) {
-    return widenToF32(b, body.read(operand.scale, map));
-  });
+  Value scales = spreadParameter(b, operand, operand.scale, dim, blockSize);
   return {padToMultiple(b, centreTensor(b, operand), dim, blockSize), scales};
 }
 
@@ -100,8 +93,8 @@ static Value buildBlockSums(ImplicitLocOpBuilder &b, const Product &product) {
       Value partial = body.read(partials);
       if (partial.getType().isInteger())
         partial = arith::SIToFPOp::create(b, b.getF32Type(), partial);
-      Value lhsScale = body.read(nest.lhs[1], nest.lhsMap);
-      Value rhsScale = body.read(nest.rhs[1], nest.rhsMap);
+      Value lhsScale = widenToF32(b, body.read(nest.lhs[1], nest.lhsMap));
+      Value rhsScale = widenToF32(b, body.read(nest.rhs[1], nest.rhsMap));
       return arith::MulFOp::create(
           b, partial, arith::MulFOp::create(b, lhsScale, rhsScale));
     });

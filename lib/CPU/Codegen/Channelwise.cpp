@@ -1,0 +1,188 @@
+//===- Channelwise.cpp - Convolutions with small groups -------------------===//
+//
+// A group too small to fill a vector shares it with others. For a few vectors
+// of output channels at a time, a task lays out a patch of the input so that
+// each lane finds its own group's factors. A step then needs no broadcast. With
+// one input channel to a group, a pair is two neighbouring taps.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CPU/Codegen/Generate.h"
+#include "CPU/Codegen/KernelEmitter.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+namespace {
+class Channelwise : KernelEmitter {
+public:
+  Channelwise(Emitter &e, KernelOp op);
+  void generate();
+
+private:
+  /// A patch of one image's result, and a block of its channels.
+  struct Patch {
+    Index worker, image, top, left, height, width, firstChannel;
+  };
+  void readLine(const Patch &patch, Index y);
+  void spreadLine(const Patch &patch, Index row);
+  void sumRow(const Patch &patch, Index row);
+  SmallVector<Value> addTaps(Index from, Index firstWeight, ValueRange current);
+
+  /// `factors` is: workers, rows, positions, steps of a tap and lanes' factors.
+  const Buffer &factors, &sums, &line;
+  int64_t perStep, blockChannels, lineChannels;
+  /// How far apart in the input the taps of consecutive steps are, and how far
+  /// the positions of `factors`.
+  int64_t tapDistance, spacing;
+  bool pairsTaps;
+};
+} // namespace
+
+Channelwise::Channelwise(Emitter &e, KernelOp op)
+    : KernelEmitter(e, op), factors(scratch[0]), sums(scratch[1]),
+      line(scratch[2]), perStep(getDepth(plan.getStep())),
+      blockChannels(plan.getTileColumns()),
+      lineChannels(blockChannels / columns * depth),
+      pairsTaps(depth == 1 && perStep == 2) {
+  tapDistance = op.getDilations()[1] * (pairsTaps ? 2 : 1);
+  spacing = std::gcd(op.getStrides()[1], tapDistance);
+}
+
+/// Copies the block's channels of row `y` of the input to `line`, padded.
+void Channelwise::readLine(const Patch &patch, Index y) {
+  Index left = patch.left * op.getStrides()[1] + op.getStart()[1];
+  Index length = line.sizes[1];
+  Index begin = (Index(0) - left).max(0).min(length);
+  Index end = (input.sizes[2] - left).min(length).max(begin);
+  auto pad = [&](Index from, Index to) {
+    e.forRange(from, to, 1, [&](Index x) {
+      fillPadding(line, line.at({patch.worker, x}), lineChannels);
+    });
+  };
+  pad(0, begin);
+  Index from =
+      input.at({patch.image, y, left, patch.firstChannel / columns * depth});
+  e.forRange(begin, end, 1, [&](Index x) {
+    copyFactors(from + x * input.strides[2], line, line.at({patch.worker, x}),
+                lineChannels);
+  });
+  pad(end, length);
+}
+
+/// Gives each lane its factors from `line`.
+void Channelwise::spreadLine(const Patch &patch, Index row) {
+  e.forEach(factors.sizes[2], [&](Index position) {
+    auto load = [&](int64_t distance) {
+      return line.load(line.at({patch.worker, position * spacing + distance}),
+                       lineChannels);
+    };
+    Value here = load(0), next = pairsTaps ? load(op.getDilations()[1]) : here;
+    for (int64_t step = 0; step * perStep < depth; ++step) {
+      SmallVector<int64_t> mask;
+      for (int64_t lane = 0; lane < blockChannels; ++lane)
+        for (int64_t i = 0; i < perStep; ++i)
+          mask.push_back(lane / columns * depth +
+                         (pairsTaps ? i * lineChannels
+                                    : std::min(step * perStep + i, depth - 1)));
+      factors.store(vector::ShuffleOp::create(e, here, next, mask),
+                    factors.at({patch.worker, row, position, step}));
+    }
+  });
+}
+
+/// Adds the products of one row of the window to a tile of results.
+SmallVector<Value> Channelwise::addTaps(Index from, Index firstWeight,
+                                        ValueRange current) {
+  int64_t width = e.target.lanes * perStep;
+  int64_t vectors = blockChannels / e.target.lanes;
+  Index positionStride = factors.strides[2];
+  auto addTap = [&](Index tap, ValueRange carried) {
+    SmallVector<Value> partials = carried;
+    for (int64_t step = 0; step * perStep < depth; ++step) {
+      for (int64_t vector = 0; vector < vectors; ++vector) {
+        Value rhs = weights.load(firstWeight + tap * weights.strides[1] +
+                                     weights.strides[2] * step + vector * width,
+                                 width);
+        Index first = from + tap * (tapDistance / spacing) * positionStride +
+                      factors.strides[3] * step + vector * width;
+        for (int64_t x = 0; x < plan.getTileRows(); ++x) {
+          Value lhs = factors.load(
+              first + positionStride * (x * op.getStrides()[1] / spacing),
+              width);
+          Value &partial = partials[x * vectors + vector];
+          partial = e.dot(plan.getStep(), partial, lhs, rhs);
+        }
+      }
+    }
+    return partials;
+  };
+  return e.forCarrying(weights.sizes[1], current, addTap);
+}
+
+void Channelwise::sumRow(const Patch &patch, Index row) {
+  int64_t lanes = e.target.lanes, vectors = blockChannels / lanes;
+  int64_t tileWidth = plan.getTileRows();
+  SmallVector<Value> zeros(tileWidth * vectors, e.getZeros(sumType, lanes));
+  e.forRange(0, patch.width, tileWidth, [&](Index x) {
+    SmallVector<Value> partials = e.forCarrying(
+        op.getWindow()[0], zeros, [&](Index tap, ValueRange carried) {
+          Index y = row * op.getStrides()[0] + tap * op.getDilations()[0];
+          return addTaps(
+              factors.at({patch.worker, y, x * (op.getStrides()[1] / spacing)}),
+              weights.at({tap, 0, 0, patch.firstChannel}), carried);
+        });
+    for (auto [i, partial] : llvm::enumerate(partials))
+      sums.store(partial,
+                 sums.at({patch.worker, x}) + static_cast<int64_t>(i) * lanes);
+  });
+  e.forEach(patch.width, [&](Index x) {
+    finish({patch.image, patch.top + row, patch.left + x}, patch.firstChannel,
+           blockChannels, sums, sums.at({patch.worker, x}));
+  });
+}
+
+void Channelwise::generate() {
+  int64_t height = plan.getTaskRows(), width = plan.getTaskColumns();
+  SmallVector<Index> counts = {result.sizes[0], result.sizes[1].ceilDiv(height),
+                               result.sizes[2].ceilDiv(width)};
+  Index channels = result.sizes[3];
+  int64_t span = (op.getWindow()[0] - 1) * op.getDilations()[0] + 1;
+  forTasks(getProduct(counts), [&](Index worker, Index number) {
+    SmallVector<Index> indices = delinearize(number, counts);
+    Index top = indices[1] * height, left = indices[2] * width;
+    Patch patch{worker,
+                indices[0],
+                top,
+                left,
+                (result.sizes[1] - top).min(height),
+                (result.sizes[2] - left).min(width),
+                0};
+    e.forRange(0, channels, blockChannels, [&](Index channel) {
+      // The last block overlaps the one before it.
+      patch.firstChannel = channel.min(channels - blockChannels);
+      e.forEach((patch.height - 1) * op.getStrides()[0] + span, [&](Index row) {
+        Index y = top * op.getStrides()[0] + op.getStart()[0] + row;
+        e.ifBelow(
+            y, input.sizes[1],
+            [&] {
+              readLine(patch, y);
+              spreadLine(patch, row);
+            },
+            [&] {
+              fillPadding(factors, factors.at({worker, row}),
+                          factors.strides[1]);
+            });
+      });
+      e.forEach(patch.height, [&](Index row) { sumRow(patch, row); });
+    });
+  });
+}
+
+void cpu::generateChannelwise(Emitter &e, KernelOp op) {
+  Channelwise(e, op).generate();
+}

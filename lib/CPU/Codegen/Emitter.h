@@ -1,0 +1,99 @@
+//===- Emitter.h - Loops, and vectors in memory ---------------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_CODEGEN_EMITTER_H
+#define QUANT_OPS_LIB_CPU_CODEGEN_EMITTER_H
+
+#include "CPU/IR/Kernel.h"
+#include "CPU/Target.h"
+#include "Utils/Index.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// A builder of loops and vector code for one target.
+class Emitter : public ImplicitLocOpBuilder {
+public:
+  Emitter(Operation *before, const Target &target)
+      : ImplicitLocOpBuilder(before->getLoc(), before), target(target) {}
+
+  using LoopFn = function_ref<void(Index)>;
+  using CarryFn = function_ref<SmallVector<Value>(Index, ValueRange)>;
+
+  void forRange(Index begin, Index end, int64_t step, LoopFn body);
+  void forEach(Index count, LoopFn body) { forRange(0, count, 1, body); }
+  /// A loop that passes values from each iteration to the next.
+  SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body);
+
+  /// Covers `count` elements with chunks of `lanes`, and then narrower ones. A
+  /// dynamic count leaves either no remainder or `remainder`, if that is given.
+  void forChunks(Index count, int64_t lanes,
+                 function_ref<void(Index, int64_t)> body,
+                 std::optional<int64_t> remainder = std::nullopt);
+
+  /// Gives each of `workers` threads a consecutive share of `count` tasks.
+  void forShares(Index count, int64_t workers,
+                 function_ref<void(Index worker, Index begin, Index end)> body);
+
+  /// Runs `onTrue` if `0 <= index < bound`, and otherwise any `onFalse`.
+  void ifBelow(Index index, Index bound, function_ref<void()> onTrue,
+               function_ref<void()> onFalse = {});
+
+  Value splat(Value scalar, int64_t lanes);
+  Value getZeros(Type element, int64_t lanes);
+  /// Extends or truncates a vector of integers.
+  Value resize(Value vector, Type element, bool isUnsigned = false);
+  /// Views the bits of a vector as elements of another type.
+  Value reinterpret(Value vector, Type element);
+
+  /// Adds to each lane of `sums` its products of `lhs` and `rhs`.
+  Value dot(Step step, Value sums, Value lhs, Value rhs);
+  /// Builds `sums + lhs * rhs`, fused if the target can.
+  Value multiplyAdd(Value sums, Value lhs, Value rhs);
+
+  /// The lanes that element-wise code works on at a time. Four registers of
+  /// words narrow to one of bytes.
+  int64_t getWideLanes() const {
+    return target.hasVectors ? 4 * target.lanes : 1;
+  }
+
+  const Target &target;
+};
+
+/// A memref, addressed by the offset of an element from its base.
+class Buffer {
+public:
+  Buffer() = default;
+  /// `memref` may be null, and then the buffer is too.
+  Buffer(Emitter &e, Value memref);
+
+  explicit operator bool() const { return bool(flat); }
+  Type getElementType() const;
+
+  /// The offset of an element. Missing indices at the end are 0.
+  Index at(ArrayRef<Index> indices) const;
+  /// The offset of the element that `map` selects. Linear maps only.
+  Index at(AffineMap map, ArrayRef<Index> dims) const;
+  /// How far that offset moves when one of the map's dimensions grows by 1.
+  Index getStride(AffineMap map, unsigned dim) const;
+
+  /// Access `lanes` elements that are `stride` apart, as a vector.
+  Value load(Index offset, int64_t lanes, Index stride = 1) const;
+  void store(Value vector, Index offset, Index stride = 1) const;
+  Value loadScalar(Index offset) const;
+  void storeScalar(Value scalar, Index offset) const;
+  /// Loads the elements at a vector of offsets.
+  Value gather(Value offsets) const;
+  void prefetch(Index offset) const;
+
+  SmallVector<Index> sizes, strides;
+
+private:
+  bool isContiguous(int64_t lanes, Index stride) const;
+
+  Emitter *e = nullptr;
+  Value flat;
+  Index origin;
+};
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_CODEGEN_EMITTER_H

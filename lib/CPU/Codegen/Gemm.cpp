@@ -1,0 +1,127 @@
+//===- Gemm.cpp - Windows as rows of a matrix -----------------------------===//
+//
+// A task copies the windows of some rows of the result into scratch, centred
+// and padded, and multiplies them by the weights a few panels at a time. The
+// epilogue runs on those sums while they are in the first-level cache.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CPU/Codegen/Generate.h"
+#include "CPU/Codegen/KernelEmitter.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+namespace {
+class Gemm : KernelEmitter {
+public:
+  Gemm(Emitter &e, KernelOp op);
+  void generate();
+
+private:
+  struct Task {
+    Index worker, group, firstRow, rows;
+    SmallVector<Index> batch;
+  };
+  void forRows(const Task &task,
+               function_ref<void(Index, ArrayRef<Index>)> body);
+  void multiply(const Task &task, Index firstColumn, Index count);
+
+  const Buffer &factors, &sums;
+  ArrayRef<Index> batchSizes, rowSizes;
+  Index totalRows;
+  Window window;
+  /// The factors that a tap and a whole row take.
+  int64_t tapStride, rowDepth;
+};
+} // namespace
+
+Gemm::Gemm(Emitter &e, KernelOp op)
+    : KernelEmitter(e, op), factors(scratch[0]), sums(scratch[1]),
+      batchSizes(ArrayRef(result.sizes).take_front(op.getBatchRank())),
+      rowSizes(
+          ArrayRef(result.sizes).drop_front(op.getBatchRank()).drop_back()),
+      totalRows(getProduct(rowSizes)),
+      window{llvm::to_vector(op.getWindow()), llvm::to_vector(op.getStrides()),
+             llvm::to_vector(op.getDilations()),
+             llvm::to_vector(rowSizes.take_back(op.getWindow().size()))},
+      tapStride(
+          llvm::alignTo(depth, std::max<int64_t>(plan.getBlockSize(), 1))),
+      rowDepth(llvm::alignTo(
+          llvm::product_of(window.sizes) * tapStride,
+          getWeightsPerLoad(plan.getStep(), op.getWeightType()))) {}
+
+/// Runs `body` on each row of a task, with its position in the result.
+void Gemm::forRows(const Task &task,
+                   function_ref<void(Index, ArrayRef<Index>)> body) {
+  // Rows come in runs along the last dimension, so only a run needs divisions.
+  Index width = rowSizes.back(), end = task.firstRow + task.rows;
+  e.forRange(task.firstRow / width, end.ceilDiv(width), 1, [&](Index run) {
+    SmallVector<Index> position = task.batch;
+    llvm::append_range(position, delinearize(run, rowSizes.drop_back()));
+    position.emplace_back();
+    Index start = run * width;
+    e.forRange((task.firstRow - start).max(0), (end - start).min(width), 1,
+               [&](Index i) {
+                 position.back() = i;
+                 body(start - task.firstRow + i, position);
+               });
+  });
+}
+
+void Gemm::multiply(const Task &task, Index firstColumn, Index count) {
+  // The packed weights are: sets, panels, loads, columns and a load's weights.
+  SmallVector<Index> panel(
+      ArrayRef(task.batch).take_back(weights.sizes.size() - 4));
+  if (!window.sizes.empty())
+    panel = {task.group};
+  panel.push_back(firstColumn / plan.getTileColumns());
+  Index firstRow =
+      linearize(task.batch, batchSizes) * totalRows + task.firstRow;
+  Tiles(*this, factors, sums, rowDepth)
+      .multiply(
+          {factors.at(task.worker), sums.at(task.worker), panel, firstRow},
+          task.rows, totalRows, count);
+  forRows(task, [&](Index row, ArrayRef<Index> position) {
+    finish(position, task.group * columns + firstColumn, count, sums,
+           sums.at({task.worker, row}));
+  });
+}
+
+void Gemm::generate() {
+  int64_t taskRows = plan.getTaskRows(), taskColumns = plan.getTaskColumns();
+  int64_t chunk = *sums.sizes.back().getStatic();
+  SmallVector<Index> counts = {Index(columns).ceilDiv(taskColumns)};
+  llvm::append_range(counts, batchSizes);
+  counts.append(
+      {totalRows.ceilDiv(taskRows), static_cast<int64_t>(op.getGroups())});
+
+  auto run = [&](Index worker, Index number) {
+    SmallVector<Index> indices = delinearize(number, counts);
+    Index firstRow = indices.end()[-2] * taskRows;
+    Task task{worker, indices.back(), firstRow,
+              (totalRows - firstRow).min(taskRows),
+              llvm::to_vector(ArrayRef(indices).drop_front().drop_back(2))};
+    forRows(task, [&](Index row, ArrayRef<Index> position) {
+      copyWindow(window, position, task.group * depth, factors,
+                 factors.at({worker, row}), tapStride);
+    });
+    Index begin = indices[0] * taskColumns;
+    e.forRange(begin, (begin + taskColumns).min(columns), chunk,
+               [&](Index column) {
+                 multiply(task, column,
+                          columns % chunk ? (Index(columns) - column).min(chunk)
+                                          : chunk);
+               });
+  };
+  // What no window is copied to still meets weights, which need not be 0.
+  auto clear = [&](Index worker) {
+    if (rowDepth != llvm::product_of(window.sizes) * depth ||
+        !totalRows.getStatic())
+      fillPadding(factors, factors.at(worker), factors.strides[0]);
+  };
+  forTasks(getProduct(counts), run, clear);
+}
+
+void cpu::generateGemm(Emitter &e, KernelOp op) { Gemm(e, op).generate(); }

@@ -1,0 +1,114 @@
+//===- KernelEmitter.h - The steps that kernels share ---------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_CODEGEN_KERNELEMITTER_H
+#define QUANT_OPS_LIB_CPU_CODEGEN_KERNELEMITTER_H
+
+#include "CPU/Codegen/Emitter.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// A window over the input's spatial dimensions.
+struct Window {
+  SmallVector<int64_t> sizes, strides, dilations;
+  /// How many windows there are along each dimension.
+  SmallVector<Index> counts;
+};
+
+/// The buffers of a kernel, with the code that reads its input and that writes
+/// its result.
+class KernelEmitter {
+public:
+  KernelEmitter(Emitter &e, KernelOp op);
+
+  /// Runs `body` for each of `count` tasks, on the plan's workers.
+  void forTasks(Index count, function_ref<void(Index worker, Index task)> body,
+                function_ref<void(Index worker)> prepare = {});
+
+  /// Loads input elements as the factors of the kernel's step.
+  Value loadFactors(Index offset, int64_t lanes, Index stride);
+  /// Writes `count` consecutive channels of the input to `to`, as factors.
+  void copyFactors(Index from, const Buffer &to, Index offset, int64_t count);
+  /// Writes `count` factors that stand for real zero.
+  void fillPadding(const Buffer &to, Index offset, Index count);
+
+  /// Writes the window at `position` (an image and a window of it) to `to`,
+  /// with `tapStride` elements for each tap, from `firstChannel` on.
+  void copyWindow(const Window &window, ArrayRef<Index> position,
+                  Index firstChannel, const Buffer &to, Index offset,
+                  int64_t tapStride);
+
+  /// Runs the epilogue on `count` sums, for the result at `position` from
+  /// `firstChannel` on. A dynamic count ends at the end of a group or of a
+  /// whole wide vector.
+  void finish(ArrayRef<Index> position, Index firstChannel, Index count,
+              const Buffer &sums, Index offset);
+
+  Emitter &e;
+  KernelOp op;
+  PlanAttr plan;
+  Type factorType, sumType;
+  Buffer input, weights, result;
+  SmallVector<Buffer> extras, scratch;
+  /// The input and the output channels of a group.
+  int64_t depth, columns;
+
+private:
+  void copyTaps(const Window &window, ArrayRef<Index> position, unsigned dim,
+                Index from, const Buffer &to, Index offset, int64_t tapStride);
+
+  /// What is subtracted from the input, and what stands for real zero after it.
+  Value shift, padding;
+};
+
+/// The offset in `buffer` that the leading `indices` of a result select, where
+/// `rank` dimensions of the buffer are broadcast against them.
+Index broadcastAt(const Buffer &buffer, ArrayRef<Index> indices, size_t rank);
+
+/// Multiplies rows of factors by panels of packed weights, a register tile at a
+/// time.
+class Tiles {
+public:
+  /// The factors and the sums have a row for each entry of their second to
+  /// last dimension. `depth` is the number of factors in a row.
+  Tiles(KernelEmitter &kernel, const Buffer &factors, const Buffer &sums,
+        int64_t depth);
+
+  struct Operands {
+    Index factors, sums;
+    /// The index of the first panel, and of the weights' set that holds it.
+    SmallVector<Index> panel;
+    /// The index of the first row, among all that `row_scales` has.
+    Index firstRow;
+  };
+
+  /// Computes `rows` by `columns` sums, rounding the columns up to panels.
+  /// `totalRows` is what the row counts of all calls add up to.
+  void multiply(const Operands &operands, Index rows, Index totalRows,
+                Index columns);
+
+private:
+  struct Tile;
+  /// What is subtracted from a vector of codes, in turn. Either may be null.
+  struct ZeroPoint {
+    Value whole, real;
+  };
+
+  void computeTile(const Tile &tile);
+  SmallVector<Value> sumBlock(const Tile &tile, Index block);
+  SmallVector<Value> loadWeights(Index offset, ZeroPoint z);
+  SmallVector<Value> decodeFields(Value word, ZeroPoint z);
+  ZeroPoint loadZeroPoint(const Tile &tile, Index block, int64_t vector);
+  void addBlock(const Tile &tile, Index block, ValueRange partials);
+
+  KernelEmitter &kernel;
+  Emitter &e;
+  const Buffer &factors, &sums;
+  Buffer scales, zeroPoints, rowScales;
+  Step step;
+  Type weightType;
+  int64_t lanes, vectors, perLoad, blockSize, blocks;
+};
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_CODEGEN_KERNELEMITTER_H
