@@ -23,3 +23,11 @@ if config.has_onnx:
 for emulator in ("qemu-system-arm", "qemu-aarch64"):
     if shutil.which(emulator):
         config.available_features.add(emulator)
+if config.is_sanitized:
+    config.available_features.add("sanitized")
+    # MLIR's libraries are not instrumented, and do not undo what its headers poison. A report
+    # aborts, so that it cannot pass for a tool's own status 1.
+    config.environment["ASAN_OPTIONS"] = (
+        "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
+    )
+    config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"

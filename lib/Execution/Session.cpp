@@ -14,6 +14,7 @@
 #include "mlir/Support/Timing.h"
 #include "quant-ops/Pipelines/Pipelines.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -38,6 +39,22 @@ static DialectRegistry getRegistry() {
   return registry;
 }
 
+/// Prints a diagnostic that is at a layer's name rather than in a file.
+static LogicalResult printAtName(Diagnostic &diagnostic) {
+  Location loc = diagnostic.getLocation();
+  if (loc->findInstanceOf<FileLineColLoc>() || !loc->findInstanceOf<NameLoc>())
+    return failure();
+  DiagnosticSeverity severity = diagnostic.getSeverity();
+  raw_ostream &os =
+      severity == DiagnosticSeverity::Error     ? llvm::WithColor::error()
+      : severity == DiagnosticSeverity::Warning ? llvm::WithColor::warning()
+                                                : llvm::WithColor::remark();
+  os << escapeControls(describeLocation(loc)) << ": " << diagnostic << "\n";
+  for (Diagnostic &note : diagnostic.getNotes())
+    llvm::WithColor::note() << note << "\n";
+  return success();
+}
+
 Session::Session()
     : context(getRegistry(), MLIRContext::Threading::DISABLED),
       sources(std::make_shared<llvm::SourceMgr>()),
@@ -45,6 +62,7 @@ Session::Session()
   // Composites arrive in generic form, from a dialect that is not linked.
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(printAtName);
 }
 
 static std::optional<SmallVector<int64_t>> parseSizes(StringRef text) {

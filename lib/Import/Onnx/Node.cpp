@@ -199,6 +199,14 @@ LogicalResult Node::checkShape(ArrayRef<int64_t> shape) {
   return success();
 }
 
+LogicalResult Node::checkTable(int64_t size) {
+  constexpr int64_t maxSize = 1 << 22;
+  if (size <= maxSize)
+    return success();
+  return error() << "a table of " << size << " positions is over the limit of "
+                 << maxSize;
+}
+
 LogicalResult Node::checkRank(Tensor tensor, int64_t least, int64_t most) {
   if (tensor.rank() >= least && tensor.rank() <= most)
     return success();

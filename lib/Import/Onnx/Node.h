@@ -102,6 +102,8 @@ public:
   std::optional<Shape> broadcast(ArrayRef<Tensor> tensors);
 
   LogicalResult checkShape(ArrayRef<int64_t> shape);
+  /// Checks the size of a table that is to be computed now.
+  LogicalResult checkTable(int64_t size);
   LogicalResult checkRank(Tensor tensor, int64_t least, int64_t most = INT_MAX);
   /// Checks that `tensor` stretches to `shape`.
   LogicalResult checkFits(Tensor tensor, ArrayRef<int64_t> shape);

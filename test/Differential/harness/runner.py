@@ -3,12 +3,15 @@
 import re
 import shlex
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
 
 from . import formats
+
+EMULATED = [sys.executable, str(Path(__file__).resolve().parents[1] / "emulated.py")]
 
 
 class Failure(Exception):
@@ -24,7 +27,8 @@ def write(program, folder, backend, flags):
     if program.passes:
         source = "rewritten.mlir"
         commands.append(["quant-opt", "program.mlir", *program.passes, "-o", source])
-    run = ["quant-run", source, f"--backend={backend}", *flags, *program.flags]
+    tool = EMULATED if any(flag.startswith("--triple") for flag in flags) else ["quant-run"]
+    run = [*tool, source, f"--backend={backend}", *flags, *program.flags]
     for i, array in enumerate(program.arrays()):
         np.save(folder / f"in{i}.npy", array)
         run.append(f"--input=in{i}.npy")

@@ -40,7 +40,8 @@ for text, message in [
         assert Path("old").read_text() == "old"
 
 # Brackets in strings and comments do not nest, and a byte-order mark is not text.
-fine = f'\ufeff// {"(" * 300}\r\nmodule attributes {{a.b = "\\"{"[" * 300}"}} {{{returning("tensor<1xi8>")}}}'
+fine = f"\ufeff// {'(' * 300}\r\n"
+fine += f'module attributes {{a.b = "\\"{"[" * 300}"}} {{{returning("tensor<1xi8>")}}}'
 for command in TOOLS:
     done = run(command, fine)
     assert done.returncode == 0, (command, done.stderr)

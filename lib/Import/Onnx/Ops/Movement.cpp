@@ -101,6 +101,8 @@ static LogicalResult slice(Node &n) {
       strides[axis] = sizes[axis] > 1 ? step : 1;
       continue;
     }
+    if (failed(n.checkTable(sizes[axis])))
+      return failure();
     Shape positions;
     for (int64_t i : llvm::seq(sizes[axis]))
       positions.push_back(start + i * step);
@@ -187,6 +189,8 @@ static LogicalResult pad(Node &n) {
                                    ? n.b.scalar(value)
                                    : n.b.number(x.scalarType(), 0)));
   for (int64_t axis : *axes) {
+    if (failed(n.checkTable(shape[axis])))
+      return failure();
     Shape positions;
     for (int64_t i : llvm::seq(shape[axis]))
       positions.push_back(

@@ -11,6 +11,8 @@ static std::optional<Window> readPoolingWindow(Node &n) {
   if (failed(n.checkRank(x, 3)))
     return std::nullopt;
   std::optional<Window> window = Window::read(n, x.shape().drop_front(2), {});
+  if (window && failed(n.checkShape(window->kernel)))
+    return std::nullopt;
   if (!n.getInt("ceil_mode", 0) || !window)
     return window;
   // A last, partial window counts unless it would start in the padding.
@@ -93,7 +95,8 @@ static LogicalResult averagePool(Node &n) {
   Tensor x = n.input(0);
   bool countsPadding = n.getInt("count_include_pad", 0);
   std::optional<Window> window = readPoolingWindow(n);
-  if (!window)
+  if (!window ||
+      failed(n.checkTable(ShapedType::getNumElements(window->outputSizes))))
     return failure();
   SmallVector<float> counts{1};
   for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2))) {

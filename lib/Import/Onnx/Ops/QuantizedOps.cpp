@@ -85,7 +85,8 @@ static LogicalResult linearGemm(Node &n) {
   float alpha = n.getFloat("alpha", 1);
   if (alpha != 1 || !n.input(7))
     y = b.scale(dequantize(n, y, b.getF32Type()), alpha);
-  return finish(n, n.input(7) ? quantizeResult(n, y, 7, n.input(0)) : y);
+  return finish(n,
+                n.input(7) ? quantizeResult(n, y, 7, n.input(0)) : Tensor(y));
 }
 
 /// Gives `codes` a scale of 1. A zero point that varies other than along

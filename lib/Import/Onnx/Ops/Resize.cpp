@@ -78,8 +78,9 @@ LogicalResult Resizer::readSizes(Shape &sizes,
   for (auto [axis, factor] : llvm::zip_equal(*axes, *factors)) {
     double size = factor * static_cast<double>(x.size(axis));
     // The tables have an entry for each position.
-    if (!(factor > 0 && size <= 0x1p20))
-      return n.error() << "a scale must be positive, and a size at most 2^20";
+    if (!(factor > (antialias ? 0x1p-7 : 0) && size <= 0x1p16))
+      return n.error() << "a scale must be positive (with antialias, over "
+                          "2^-7), and a size at most 2^16";
     scales[axis] = factor;
     sizes[axis] =
         static_cast<int64_t>(wanted->empty() ? size : std::round(size));

@@ -74,7 +74,7 @@ for g, message in [
     (single("Add", "x", lambda g: g.raw((1,), 8, b"a")), "element type 8 is not supported"),
     (single("Add", "x", "t0_0"), "the graph has a cycle, which node 'layer' is in"),
     (single("Add", "x", "y"), "nothing defines 'y'"),
-    (single("Add", "x"), 'loc("layer"): Add: input 1 is missing'),
+    (single("Add", "x"), "error: layer: Add: input 1 is missing"),
     (single("Add", "x", 1), "input 1 must be f32 like the others, not i64"),
     (single("Add", "x", normal(4)), "the shapes [2, 3] and [4] do not broadcast"),
     (single("Relu", "x", slope=1), "attribute 'slope' is not supported"),
@@ -83,7 +83,7 @@ for g, message in [
     (single("Reshape", "x", lambda g: g.input("s", np.int64([6]))), "input 1 decides a shape"),
     (single("Expand", "x", [2**20, 2**20, 1, 1]), "the element count is over the limit"),
     (single("Gather", "x", 2), "index 2 is out of range for size 2"),
-    (single("MatMul", "x", normal(4, 4)), 'loc("layer")'),
+    (single("MatMul", "x", normal(4, 4)), "error: layer: "),
     (single("QuantizeLinear", "x", normal(2)), "along axis 1 must have shape [3], not [2]"),
     (single("Conv", normal(1, 1, 4), normal(1, 1, 2), strides=[0]), "strides [0] must be"),
 ]:

@@ -62,7 +62,8 @@ g.expect(
 matrix, rows = codes(np.int8, 6, 196), (g.op("Flatten", "x"), *X[1:])
 product = ((x.reshape(2, -1) - 100.0) @ matrix.T + bias) * w_scale / 16
 operands = (*rows, matrix, w_scale, np.zeros(6, np.int8), bias)
-g.expect(g.op(MS + "QGemm", *operands, 1.0, u8(120), transB=1), quantize(product, 1, 120))
+y = g.op(MS + "QGemm", *operands, 1.0, u8(120), transB=1)
+g.expect(g.op("Flatten", y), quantize(product, 1, 120))
 g.expect(g.op(MS + "QGemm", *operands, transB=1, alpha=0.5), product / 2)
 y = g.op("QLinearMatMul", *rows, matrix.T.copy(), w_scale, np.zeros(6, np.int8), 1.0, u8(120))
 g.expect(y, quantize(product - bias * w_scale / 16, 1, 120))

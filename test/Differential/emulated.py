@@ -1,0 +1,85 @@
+"""Stands in for quant-run on AArch64: compiles the program, and runs it under qemu-aarch64."""
+
+import argparse
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+RUNTIME = Path(__file__).with_name("Inputs") / "aarch64.c"
+DTYPES = {"float": "f4", "double": "f8", "intptr_t": "i8"}
+
+
+def compile_program(options, arrays):
+    flags = [f"--triple={options.triple}", f"--cpu={options.cpu}", f"--features={options.features}"]
+    if not options.no_specialize:
+        flags += [f"--shape={'x'.join(map(str, array.shape))}" for array in arrays]
+    command = ["quant-compile", options.file, "-o", "model.o", "--header=model.h", *flags]
+    subprocess.run(command, check=True)
+    return Path("model.h").read_text()
+
+
+def describe(header, name):
+    """Returns a port's sizes, None where they are dynamic; its element type; and its C type."""
+    sizes, element = re.search(rf"/\* {name}: tensor<((?:[\d?]+x)*)(\w+)>", header).groups()
+    c_type = re.search(rf"(\w+) \*+{name},", header).group(1)
+    return [None if s == "?" else int(s) for s in sizes.split("x")[:-1]], element, c_type
+
+
+def write_driver(header, arrays, results):
+    """Each result goes to standard output as its sizes and then its bytes."""
+    before, arguments, after = [], [], []
+    for i, array in enumerate(arrays):
+        sizes, element, c_type = describe(header, f"input{i}")
+        if element in ("i2", "i4"):
+            array = array.view(np.uint8) & (2 ** int(element[1]) - 1)
+        data = ",".join(map(str, array.tobytes() or b"\0"))
+        before.append(f"static const _Alignas(8) uint8_t x{i}[] = {{{data}}};")
+        arguments.append(f"(const {c_type} *)x{i}")
+        if None in sizes:
+            arguments.append(f"(size_t[]){{{','.join(map(str, array.shape))}}}")
+    for i in range(results):
+        sizes, _, c_type = describe(header, f"output{i}")
+        size = "*".join([f"sizeof({c_type})", *(f"s{i}[{d}]" for d in range(len(sizes)))])
+        before.append(f"size_t s{i}[] = {{{','.join(str(s or 0) for s in [*sizes, 0])}}};")
+        before.append(f"{c_type} *y{i} = malloc({size});")
+        arguments.append(f"&y{i}, s{i}" if None in sizes else f"y{i}")
+        after.append(f"emit(s{i}, {8 * len(sizes)}); emit(y{i}, {size});")
+    call = f"if (model_run({', '.join([*arguments, 'malloc(MODEL_WORKSPACE_SIZE)'])})) return 1;"
+    lines = ['#include "model.h"', f'#include "{RUNTIME}"', "int main(void) {", *before, call]
+    Path("driver.c").write_text("\n".join([*lines, *after, "return 0; }"]))
+
+
+def save_results(header, data, paths):
+    for i, path in enumerate(paths):
+        sizes, element, c_type = describe(header, f"output{i}")
+        shape = np.frombuffer(data, np.int64, len(sizes))
+        dtype = DTYPES.get(c_type, c_type.removesuffix("_t"))
+        array = np.frombuffer(data, dtype, shape.prod(), shape.nbytes).reshape(shape)
+        data = data[shape.nbytes + array.nbytes :]
+        np.save(path, array.view(np.float16) if element == "f16" else array)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file")
+    parser.add_argument("--backend", choices=["cpu"])
+    parser.add_argument("--no-specialize", action="store_true")
+    for flag in ("--triple", "--cpu", "--features"):
+        parser.add_argument(flag, default="")
+    for flag in ("--input", "--output"):
+        parser.add_argument(flag, action="append", default=[])
+    options = parser.parse_args()
+
+    arrays = [np.load(path) for path in options.input]
+    header = compile_program(options, arrays)
+    write_driver(header, arrays, len(options.output))
+    flags = [f"--target={options.triple}", "-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld"]
+    subprocess.run(["clang", *flags, "driver.c", "model.o", "-o", "driver"], check=True)
+    data = subprocess.check_output(["qemu-aarch64", "-cpu", "max", "./driver"])
+    save_results(header, data, options.output)
+
+
+if __name__ == "__main__":
+    main()
