@@ -114,6 +114,10 @@ unsigned Options::getPointerWidth() const {
   return llvm::Triple(triple).getArchPointerBitWidth();
 }
 
+std::string Options::getDataLayout() const {
+  return llvm::Triple(triple).computeDataLayout();
+}
+
 std::unique_ptr<llvm::TargetMachine> Options::createTargetMachine() const {
   llvm::Triple parsed(triple);
   llvm::TargetOptions targetOptions;

@@ -30,6 +30,7 @@ struct Options {
   /// Whether the target has the LLVM feature `name`, such as "avx2".
   bool hasFeature(StringRef name) const;
   unsigned getPointerWidth() const;
+  std::string getDataLayout() const;
   std::unique_ptr<llvm::TargetMachine> createTargetMachine() const;
 
   std::string triple;

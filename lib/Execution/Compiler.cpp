@@ -127,7 +127,7 @@ quant_ops::compile(ModuleOp module, const CompileOptions &options) {
       }))
     return error;
   options.onStage("machine code");
-  if (Error error = translate(module, entryName, options.target, compiled))
+  if (Error error = translate(module, entryName, compiled))
     return error;
   return compiled;
 }

@@ -52,20 +52,11 @@ static std::vector<ExternalConstant> takeLargeConstants(ModuleOp module) {
 }
 
 Error quant_ops::translate(ModuleOp module, StringRef entryName,
-                           const cpu::Options &target,
                            CompiledModule &compiled) {
   MLIRContext &context = *module.getContext();
   registerBuiltinDialectTranslation(context);
   registerLLVMDialectTranslation(context);
   registerOpenMPDialectTranslation(context);
-  Builder b(&context);
-  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                  b.getStringAttr(target.triple));
-  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
-                  b.getStringAttr(target.createTargetMachine()
-                                      ->createDataLayout()
-                                      .getStringRepresentation()));
-
   compiled.constants = takeLargeConstants(module);
   compiled.context = std::make_unique<llvm::LLVMContext>();
   compiled.module = translateModuleToLLVMIR(module, *compiled.context, "model");

@@ -9,7 +9,7 @@ namespace mlir::quant_ops {
 
 /// Fills in the LLVM module, the entry and the constants of `compiled`.
 llvm::Error translate(ModuleOp module, StringRef entryName,
-                      const cpu::Options &target, CompiledModule &compiled);
+                      CompiledModule &compiled);
 
 /// Optimizes `module`, and returns its object file or assembly text.
 llvm::Expected<SmallVector<char, 0>> emitCode(llvm::Module &module,

@@ -66,6 +66,7 @@ def main():
     parser.add_argument("file")
     parser.add_argument("--backend", choices=["cpu"])
     parser.add_argument("--no-specialize", action="store_true")
+    parser.add_argument("--threads", help="ignored: an object file has one thread")
     for flag in ("--triple", "--cpu", "--features"):
         parser.add_argument(flag, default="")
     for flag in ("--input", "--output"):

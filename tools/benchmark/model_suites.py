@@ -170,10 +170,10 @@ def timings(options: argparse.Namespace) -> Report:
     return Report("\n\n".join(tables), speedups(results))
 
 
-def _cost(command: list[Path | str]) -> tuple[float, float]:
+def cost(command: list[Path | str], runs: int = 3) -> tuple[float, float]:
     """The median seconds of a command, and its peak memory in MiB."""
     times, peak = [], 0.0
-    for _ in range(3):
+    for _ in range(runs):
         start = time.perf_counter()
         # A child of this large process would count our pages as its own.
         timed: list[Path | str] = ["/usr/bin/time", "-f", "%M", *command]
@@ -188,10 +188,10 @@ def resnet18_costs(options: argparse.Namespace) -> Report:
     translate = BIN / "quant-translate"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        _, idle = _cost([translate, "--version"])
-        seconds, peak = _cost([translate, "--import-onnx", path, "-o", folder / "model.mlir"])
+        _, idle = cost([translate, "--version"])
+        seconds, peak = cost([translate, "--import-onnx", path, "-o", folder / "model.mlir"])
         flags = [*input_flags(inputs, folder, by_name=True), f"--output={folder}/y.npy"]
-        run_seconds, run_peak = _cost([BIN / "quant-run", path, *flags])
+        run_seconds, run_peak = cost([BIN / "quant-run", path, *flags])
     peers = [peer for peer in options.peers if peer in (OURS, "iree")]
     row = measure(Workload("resnet18", inputs, path), lambda _: 0, peers, options.threads, 1)
     rows = [

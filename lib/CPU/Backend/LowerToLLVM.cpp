@@ -1,6 +1,7 @@
 //===- LowerToLLVM.cpp - The last step in MLIR ----------------------------===//
 
 #include "CPU/Backend/Passes.h"
+#include "CPU/Pipeline.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -147,12 +148,37 @@ static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
+/// Lets any LLVM tool choose the instructions that the code was shaped for.
+static void markTarget(ModuleOp module, const cpu::Options &target) {
+  Builder b(module);
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  b.getStringAttr(target.triple));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  b.getStringAttr(target.getDataLayout()));
+  auto features =
+      LLVM::TargetFeaturesAttr::get(b.getContext(), target.features);
+  for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (function.isExternal())
+      continue;
+    if (!target.cpu.empty())
+      function.setTargetCpu(target.cpu);
+    if (!target.features.empty())
+      function.setTargetFeaturesAttr(features);
+  }
+}
+
 namespace {
 struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
+    llvm::Expected<cpu::Options> target =
+        cpu::Options::resolve(triple, processor, features);
+    if (!target) {
+      emitError(module.getLoc(), toString(target.takeError()));
+      return signalPassFailure();
+    }
     module.walk(hoistAlloca);
     module.walk(inlineScope);
     expand();
@@ -162,8 +188,9 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
           return op.hasAttr(cpu::entryAttrName);
         }))
       lowerAssertions(module);
-    if (failed(convert()))
-      signalPassFailure();
+    if (failed(convert(target->getPointerWidth())))
+      return signalPassFailure();
+    markTarget(module, *target);
   }
 
   void expand() {
@@ -193,7 +220,7 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     return applyPartialConversion(getOperation(), target, std::move(patterns));
   }
 
-  LogicalResult convert() {
+  LogicalResult convert(unsigned indexWidth) {
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(indexWidth);
     LLVMTypeConverter converter(&getContext(), options);

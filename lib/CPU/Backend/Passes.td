@@ -67,13 +67,15 @@ def OutlineLayersPass
 def LowerToLLVMPass : Pass<"quant-ops-cpu-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lowers loops, vectors and buffers to the LLVM dialect";
   let description = [{
-    Everything is converted, or the op that cannot be is reported. In a module
-    with a `quant_ops.entry` function, a failed `cf.assert` passes its message
-    to `__quant_ops_fail`, which must not return.
+    Everything is converted, or the op that cannot be is reported. The module
+    and its functions are marked with the target, which is the host by default.
+    In a module with a `quant_ops.entry` function, a failed `cf.assert` passes
+    its message to `__quant_ops_fail`, which must not return.
   }];
   let options = [
-    Option<"indexWidth", "index-width", "unsigned", "64",
-           "The width of the target's pointers">,
+    Option<"triple", "triple", "std::string", "", "Target triple">,
+    Option<"processor", "cpu", "std::string", "", "Target CPU">,
+    Option<"features", "features", "std::string", "", "Target features">,
     Option<"approximate", "approximate", "bool", "true",
            "Expand exp, log, tanh and erf to polynomials, which vectorize">
   ];

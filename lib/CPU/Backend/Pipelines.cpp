@@ -45,7 +45,8 @@ void cpu::buildLLVMPipeline(OpPassManager &pm, const Options &options,
   addNarrowFloatExpansion(pm);
   if (options.threads > 1)
     pm.addPass(createConvertSCFToOpenMPPass({options.threads}));
-  pm.addPass(createLowerToLLVMPass(
-      {options.getPointerWidth(), /*approximate=*/optimize}));
+  pm.addPass(
+      createLowerToLLVMPass({options.triple, options.cpu, options.features,
+                             /*approximate=*/optimize}));
   pm.addPass(createReconcileUnrealizedCastsPass());
 }

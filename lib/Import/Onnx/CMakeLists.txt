@@ -8,6 +8,7 @@ add_quant_ops_library(ImportOnnx
   Import.cpp
   Model.cpp
   Node.cpp
+  Ops/Activations.cpp
   Ops/Elementwise.cpp
   Ops/Indexing.cpp
   Ops/Movement.cpp

@@ -15,11 +15,12 @@ const Converter *onnx::findConverter(StringRef opType) {
   static const auto converters = [] {
     llvm::StringMap<const Converter *> table;
     for (ArrayRef<Converter> family :
-         {getElementwiseConverters(), getIndexingConverters(),
-          getMovementConverters(), getQuantizedOpConverters(),
-          getPoolingConverters(), getProductConverters(),
-          getQuantizationConverters(), getReductionConverters(),
-          getResizeConverters(), getShapeConverters()})
+         {getActivationConverters(), getElementwiseConverters(),
+          getIndexingConverters(), getMovementConverters(),
+          getQuantizedOpConverters(), getPoolingConverters(),
+          getProductConverters(), getQuantizationConverters(),
+          getReductionConverters(), getResizeConverters(),
+          getShapeConverters()})
       for (const Converter &converter : family)
         table[converter.opType] = &converter;
     return table;

@@ -23,6 +23,7 @@ struct Converter {
   LogicalResult (*convert)(Node &);
 };
 
+ArrayRef<Converter> getActivationConverters();
 ArrayRef<Converter> getElementwiseConverters();
 ArrayRef<Converter> getIndexingConverters();
 ArrayRef<Converter> getMovementConverters();

@@ -1,4 +1,4 @@
-// RUN: quant-opt %s --quant-ops-cpu-lower-to-llvm=index-width=32 --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: quant-opt %s --quant-ops-cpu-lower-to-llvm=triple=thumbv7m-none-eabi --split-input-file --verify-diagnostics | FileCheck %s
 
 // Scratch gets a place in the frame, and `exp` needs no library.
 // CHECK-LABEL: llvm.func @loop(%{{.*}}: i32,

@@ -1,4 +1,4 @@
-//===- Elementwise.cpp - Arithmetic, logic and activations ----------------===//
+//===- Elementwise.cpp - Arithmetic, logic and casts ----------------------===//
 
 #include "Import/Onnx/Node.h"
 #include "mlir/IR/Matchers.h"
@@ -74,6 +74,31 @@ static LogicalResult equal(Node &n) {
 static LogicalResult isNaN(Node &n) {
   return test(n, [&](ValueRange x) {
     return n.b.op<arith::CmpFOp>(CmpFPredicate::UNO, x[0], x[0]);
+  });
+}
+
+static LogicalResult isInfinite(Node &n) {
+  Emitter &b = n.b;
+  bool positive = n.getInt("detect_positive", 1),
+       negative = n.getInt("detect_negative", 1);
+  return test(n, [&](ValueRange x) {
+    // Nothing equals NaN.
+    Type type = x[0].getType();
+    return b.op<arith::OrIOp>(
+        isEqual(b, x[0], b.number(type, positive ? INFINITY : NAN)),
+        isEqual(b, x[0], b.number(type, negative ? -INFINITY : NAN)));
+  });
+}
+
+static LogicalResult sign(Node &n) {
+  Emitter &b = n.b;
+  ElementType element = n.input(0).element();
+  return apply(n, [&](ValueRange x) {
+    Value zero = b.number(element.type, 0);
+    Value rest = b.op<arith::SelectOp>(isLess(b, element, x[0], zero),
+                                       b.number(element.type, -1), x[0]);
+    return b.op<arith::SelectOp>(isLess(b, element, zero, x[0]),
+                                 b.number(element.type, 1), rest);
   });
 }
 
@@ -167,125 +192,6 @@ static LogicalResult absolute(Node &n) {
   return n.input(0).isFloat() ? unary<math::AbsFOp>(n) : unary<math::AbsIOp>(n);
 }
 
-static LogicalResult relu(Node &n) {
-  return apply(n, [&](ValueRange x) {
-    return n.b.maximum(n.input(0).element(), x[0],
-                       n.b.number(x[0].getType(), 0));
-  });
-}
-
-static LogicalResult clip(Node &n) {
-  Tensor x = n.input(0);
-  for (bool isUpper : {false, true}) {
-    Tensor bound = n.input(1 + isUpper);
-    if (!bound)
-      continue;
-    if (bound.size() != 1)
-      return n.error() << "a bound must be a scalar, not "
-                       << describe(bound.shape());
-    x = n.b.map({x, n.b.reshape(bound, {})}, [&](ValueRange v) {
-      return isUpper ? n.b.minimum(x.element(), v[0], v[1])
-                     : n.b.maximum(x.element(), v[0], v[1]);
-    });
-  }
-  return n.addOutput(x);
-}
-
-namespace {
-/// A float scalar, so that formulas read as formulas.
-struct Real {
-  Real constant(double number) const {
-    return {b, b->number(value.getType(), number)};
-  }
-  template <typename Op, typename... Others>
-  Real apply(Others... others) const {
-    return {b, b->op<Op>(value, others.value...)};
-  }
-  Real operator+(Real other) const { return apply<arith::AddFOp>(other); }
-  Real operator*(Real other) const { return apply<arith::MulFOp>(other); }
-  Real operator+(double other) const { return *this + constant(other); }
-  Real operator*(double other) const { return *this * constant(other); }
-  Real exp() const { return apply<math::ExpOp>(); }
-  Real reciprocal() const { return constant(1).apply<arith::DivFOp>(*this); }
-  Real sigmoid() const {
-    return (apply<arith::NegFOp>().exp() + 1).reciprocal();
-  }
-  Real clampToUnit() const {
-    return apply<arith::MaximumFOp>(constant(0))
-        .apply<arith::MinimumFOp>(constant(1));
-  }
-  /// This value if it is not negative, else `other`.
-  Real orIfNegative(Real other) const {
-    Value isNegative = isLess(*b, {value.getType()}, value, constant(0).value);
-    return {b, b->op<arith::SelectOp>(isNegative, other.value, value)};
-  }
-
-  Emitter *b;
-  Value value;
-};
-} // namespace
-
-static LogicalResult activate(Node &n, function_ref<Real(Real)> formula) {
-  return apply(n, [&](ValueRange x) { return formula({&n.b, x[0]}).value; });
-}
-
-static LogicalResult reciprocal(Node &n) {
-  return activate(n, [](Real x) { return x.reciprocal(); });
-}
-
-static LogicalResult sigmoid(Node &n) {
-  return activate(n, [](Real x) { return x.sigmoid(); });
-}
-
-static LogicalResult leakyRelu(Node &n) {
-  float alpha = n.getFloat("alpha", 0.01F);
-  return activate(n, [&](Real x) { return x.orIfNegative(x * alpha); });
-}
-
-static LogicalResult parametricRelu(Node &n) {
-  return apply(n, [&](ValueRange inputs) {
-    Real x{&n.b, inputs[0]}, slope{&n.b, inputs[1]};
-    return x.orIfNegative(x * slope).value;
-  });
-}
-
-static LogicalResult elu(Node &n) {
-  float alpha = n.getFloat("alpha", 1);
-  return activate(
-      n, [&](Real x) { return x.orIfNegative((x.exp() + -1) * alpha); });
-}
-
-static LogicalResult hardSigmoid(Node &n) {
-  float alpha = n.getFloat("alpha", 0.2F), beta = n.getFloat("beta", 0.5F);
-  return activate(n, [&](Real x) { return (x * alpha + beta).clampToUnit(); });
-}
-
-static LogicalResult hardSwish(Node &n) {
-  return activate(
-      n, [](Real x) { return x * (x * (1.0 / 6) + 0.5).clampToUnit(); });
-}
-
-static LogicalResult softplus(Node &n) {
-  return activate(n, [](Real x) {
-    Real tail = (x.apply<math::AbsFOp>() * -1).exp().apply<math::Log1pOp>();
-    return x.orIfNegative(x.constant(0)) + tail;
-  });
-}
-
-static LogicalResult gelu(Node &n) {
-  std::optional<StringRef> form = n.getChoice("approximate", {"none", "tanh"});
-  if (!form)
-    return failure();
-  return activate(n, [&](Real x) {
-    Real curve = form == "none"
-                     ? (x * llvm::numbers::inv_sqrt2).apply<math::ErfOp>()
-                     : ((x * x * x * 0.044715 + x) *
-                        (llvm::numbers::sqrt2 * llvm::numbers::inv_sqrtpi))
-                           .apply<math::TanhOp>();
-    return x * 0.5 * (curve + 1);
-  });
-}
-
 static bool isTinyFloat(Type type) {
   return isa<FloatType>(type) && type.getIntOrFloatBitWidth() <= 8;
 }
@@ -350,23 +256,18 @@ ArrayRef<Converter> onnx::getElementwiseConverters() {
       {"CastLike", "AA",
        [](Node &n) { return castTo(n, n.input(1).element()); }},
       {"Ceil", "F", unary<math::CeilOp>},
-      {"Clip", "N|NN", clip},
       {"Cos", "F", unary<math::CosOp>},
       {"Div", "NN", divide},
       {"Dropout", "F|SB", dropout},
-      {"Elu", "F", elu},
       {"Equal", "TT", equal},
       {"Erf", "F", unary<math::ErfOp>},
       {"Exp", "F", unary<math::ExpOp>},
       {"Floor", "F", unary<math::FloorOp>},
-      {"Gelu", "F", gelu},
       {"Greater", "NN", compare<true, false>},
       {"GreaterOrEqual", "NN", compare<true, true>},
-      {"HardSigmoid", "F", hardSigmoid},
-      {"HardSwish", "F", hardSwish},
       {"Identity", "A", identity},
+      {"IsInf", "F", isInfinite},
       {"IsNaN", "F", isNaN},
-      {"LeakyRelu", "F", leakyRelu},
       {"Less", "NN", compare<false, false>},
       {"LessOrEqual", "NN", compare<false, true>},
       {"Log", "F", unary<math::LogOp>},
@@ -377,20 +278,16 @@ ArrayRef<Converter> onnx::getElementwiseConverters() {
       {"Neg", "N", negate},
       {"Not", "B", logicalNot},
       {"Or", "BB", combine<OrIOp, OrIOp>},
-      {"PRelu", "FF", parametricRelu},
       {"Pow", "NA", power},
-      {"Reciprocal", "F", reciprocal},
-      {"Relu", "N", relu},
       {"Round", "F", unary<math::RoundEvenOp>},
-      {"Sigmoid", "F", sigmoid},
+      {"Sign", "N", sign},
       {"Sin", "F", unary<math::SinOp>},
-      {"Softplus", "F", softplus},
       {"Sqrt", "F", unary<math::SqrtOp>},
       {"Sub", "NN", combine<SubFOp, SubIOp>},
       {"Sum", "N*", combine<AddFOp, AddIOp>},
       {"Tanh", "F", unary<math::TanhOp>},
       {"Where", "BTT", where},
       {"Xor", "BB", combine<XOrIOp, XOrIOp>},
-      {"com.microsoft.Gelu", "F", gelu}};
+  };
   return converters;
 }

@@ -25,9 +25,11 @@ for op, want in {
     "Neg": -a,
     "Reciprocal": 1 / a,
     "Round": np.rint(a),
+    "Sign": np.sign(a),
     "Sin": np.sin(a),
     "Softmax": np.exp(a) / np.exp(a).sum(2, keepdims=True),
     "Softplus": np.logaddexp(a, 0),
+    "Swish": a / (1 + np.exp(-a)),
     "Tanh": np.tanh(a),
 }.items():
     g.expect(g.op(op, "a"), want)
@@ -40,6 +42,7 @@ for op, want in {
     "Sub": a - b,
 }.items():
     g.expect(g.op(op, "a", "b"), want)
+g.expect(g.op("IsInf", g.op("Div", "a", 0.0), detect_negative=0), a > 0)
 g.expect(g.op("Pow", "a", 3.0), a**3)
 g.expect(g.op("Clip", "a", "", 0.5), np.minimum(a, 0.5))
 g.expect(g.op("Where", g.op("Not", g.op("Greater", "a", 0.0)), "b", 7.0), np.where(a > 0, 7, b))
