@@ -43,7 +43,9 @@ def run(options: argparse.Namespace) -> Report:
             onnx.save(_chain(layers), model)
             costs = [
                 cost([BIN / "quant-translate", "--import-onnx", model, "-o", mlir], runs=1),
-                cost([BIN / "quant-opt", mlir, "--quant-ops-to-linalg-pipeline", "-o", out], runs=1),
+                cost(
+                    [BIN / "quant-opt", mlir, "--quant-ops-to-linalg-pipeline", "-o", out], runs=1
+                ),
                 cost([BIN / "quant-compile", model, "-o", out], runs=1),
             ]
             size = f"{layers}, {model.stat().st_size / 2**20:.0f} MiB"
