@@ -122,6 +122,8 @@ std::unique_ptr<llvm::TargetMachine> Options::createTargetMachine() const {
   llvm::Triple parsed(triple);
   llvm::TargetOptions targetOptions;
   targetOptions.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // One section for all the weights would be copied each time that it grows.
+  targetOptions.DataSections = true;
   bool isBareMetal = parsed.getOS() == llvm::Triple::UnknownOS;
   return std::unique_ptr<llvm::TargetMachine>(
       lookupTarget(parsed)->createTargetMachine(

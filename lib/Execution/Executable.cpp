@@ -113,9 +113,10 @@ Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
   for (const std::string &library : libraries)
     if (Error error = loadLibrary(library))
       return error;
-  Expected<SmallVector<char, 0>> object = emitCode(*compiled.module, target);
-  if (!object)
-    return object.takeError();
+  SmallVector<char, 0> object;
+  llvm::raw_svector_ostream stream(object);
+  if (Error error = emitCode(*compiled.module, target, stream))
+    return error;
   if (Error error = orc::LLJITBuilder().create().moveInto(jit))
     return error;
 
@@ -145,7 +146,7 @@ Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
     return error;
   if (Error error =
           jit->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
-              std::move(*object), /*RequiresNullTerminator=*/false)))
+              std::move(object), /*RequiresNullTerminator=*/false)))
     return error;
   Expected<orc::ExecutorAddr> address = jit->lookup(runName);
   if (!address)

@@ -100,22 +100,17 @@ static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   return Error::success();
 }
 
-llvm::Expected<SmallVector<char, 0>>
-quant_ops::emitCode(llvm::Module &module, const cpu::Options &target,
-                    bool assembly) {
+Error quant_ops::emitCode(llvm::Module &module, const cpu::Options &target,
+                          llvm::raw_pwrite_stream &stream, bool assembly) {
   std::unique_ptr<llvm::TargetMachine> machine = target.createTargetMachine();
   if (Error error = optimize(module, *machine))
     return error;
-  SmallVector<char, 0> code;
-  llvm::raw_svector_ostream stream(code);
-  {
-    llvm::legacy::PassManager passes;
-    if (machine->addPassesToEmitFile(passes, stream, nullptr,
-                                     assembly
-                                         ? llvm::CodeGenFileType::AssemblyFile
-                                         : llvm::CodeGenFileType::ObjectFile))
-      return makeError("LLVM cannot write such a file for " + target.triple);
-    passes.run(module);
-  }
-  return code;
+  llvm::legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, stream, nullptr,
+                                   assembly
+                                       ? llvm::CodeGenFileType::AssemblyFile
+                                       : llvm::CodeGenFileType::ObjectFile))
+    return makeError("LLVM cannot write such a file for " + target.triple);
+  passes.run(module);
+  return Error::success();
 }

@@ -11,10 +11,9 @@ namespace mlir::quant_ops {
 llvm::Error translate(ModuleOp module, StringRef entryName,
                       CompiledModule &compiled);
 
-/// Optimizes `module`, and returns its object file or assembly text.
-llvm::Expected<SmallVector<char, 0>> emitCode(llvm::Module &module,
-                                              const cpu::Options &target,
-                                              bool assembly = false);
+/// Optimizes `module`, and writes its object file or assembly text.
+llvm::Error emitCode(llvm::Module &module, const cpu::Options &target,
+                     llvm::raw_pwrite_stream &stream, bool assembly = false);
 
 } // namespace mlir::quant_ops
 

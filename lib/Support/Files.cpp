@@ -62,7 +62,7 @@ static Error makeWriteError(StringRef path, std::error_code code) {
 }
 
 static Error writeAndFlush(StringRef path, llvm::raw_fd_ostream &stream,
-                           function_ref<Error(raw_ostream &)> write) {
+                           function_ref<Error(llvm::raw_fd_ostream &)> write) {
   Error error = write(stream);
   stream.flush();
   std::error_code code = stream.error();
@@ -80,7 +80,7 @@ OutputFiles::~OutputFiles() {
 }
 
 Error OutputFiles::add(StringRef path,
-                       function_ref<Error(raw_ostream &)> write) {
+                       function_ref<Error(llvm::raw_fd_ostream &)> write) {
   if (path == "-")
     return writeAndFlush(path, llvm::outs(), write);
 
@@ -114,13 +114,6 @@ Error OutputFiles::add(StringRef path,
   if (exists)
     std::ignore = fs::setPermissions(temporary, status.permissions());
   return writeAndFlush(path, stream, write);
-}
-
-Error OutputFiles::add(StringRef path, StringRef content) {
-  return add(path, [&](raw_ostream &os) {
-    os << content;
-    return Error::success();
-  });
 }
 
 Error OutputFiles::commit() {

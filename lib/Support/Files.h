@@ -38,8 +38,7 @@ public:
   /// Writes the future content of `path`. Standard output ("-"), devices and
   /// pipes cannot be replaced, and are written at once.
   llvm::Error add(StringRef path,
-                  function_ref<llvm::Error(raw_ostream &)> write);
-  llvm::Error add(StringRef path, StringRef content);
+                  function_ref<llvm::Error(llvm::raw_fd_ostream &)> write);
 
   llvm::Error commit();
 

@@ -114,20 +114,21 @@ static Error run(const Flags &flags) {
                                           : flags.name.getValue(),
                        signature, *compiled);
   interface.define();
-  Expected<SmallVector<char, 0>> code =
-      emitCode(*compiled->module, options.target, flags.assembly);
-  if (!code)
-    return code.takeError();
-
   OutputFiles files;
-  if (Error error =
-          files.add(flags.output, StringRef(code->data(), code->size())))
+  if (Error error = files.add(flags.output, [&](llvm::raw_fd_ostream &os) {
+        if (os.supportsSeeking())
+          return emitCode(*compiled->module, options.target, os,
+                          flags.assembly);
+        llvm::buffer_ostream buffer(os);
+        return emitCode(*compiled->module, options.target, buffer,
+                        flags.assembly);
+      }))
     return error;
-  std::string header;
-  llvm::raw_string_ostream stream(header);
-  interface.printHeader(stream, options.target);
   if (!flags.header.empty())
-    if (Error error = files.add(flags.header, header))
+    if (Error error = files.add(flags.header, [&](raw_ostream &os) {
+          interface.printHeader(os, options.target);
+          return Error::success();
+        }))
       return error;
   return files.commit();
 }

@@ -131,7 +131,7 @@ static void populateVectorExpansions(RewritePatternSet &patterns) {
 static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
   auto isTiny = [](Type type) {
     auto element = dyn_cast<FloatType>(getElementTypeOrSelf(type));
-    return element && element.getWidth() <= 8;
+    return element && (element.getWidth() <= 8 || element.isBF16());
   };
   WalkResult result = module.walk([&](Operation *op) -> WalkResult {
     if (!isa_and_nonnull<arith::ArithDialect, math::MathDialect>(
@@ -141,9 +141,10 @@ static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
          llvm::none_of(op->getResultTypes(), isTiny)))
       return success();
     return emitError(op->getLoc())
-           << "'" << op->getName() << "' has no CPU code for floats of 8 bits "
-           << "or fewer; convert them with quant_ops.quantize and "
-           << "quant_ops.dequantize";
+           << "'" << op->getName()
+           << "' has no CPU code for these types; convert "
+           << "fp8 and fp4 with quant_ops.quantize and quant_ops.dequantize, "
+           << "and bf16 by way of f32";
   });
   return failure(result.wasInterrupted());
 }
@@ -224,6 +225,10 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     LowerToLLVMOptions options(&getContext());
     options.overrideIndexBitwidth(indexWidth);
     LLVMTypeConverter converter(&getContext(), options);
+    // LLVM would move bf16 by way of f32, with a helper that C libraries lack.
+    converter.addConversion([](BFloat16Type type) -> Type {
+      return IntegerType::get(type.getContext(), 16);
+    });
     RewritePatternSet patterns(&getContext());
     arith::populateArithToLLVMConversionPatterns(converter, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);

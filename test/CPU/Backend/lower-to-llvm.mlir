@@ -31,8 +31,18 @@ func.func @check(%fine: i1) attributes {quant_ops.entry} {
 
 // -----
 
+// CHECK-LABEL: llvm.func @choose(
+// CHECK: llvm.select {{.*}} : i1, i16
+func.func @choose(%flag: i1, %x: bf16) -> bf16 {
+  %one = arith.constant 1.0 : bf16
+  %y = arith.select %flag, %x, %one : bf16
+  return %y : bf16
+}
+
+// -----
+
 func.func @tiny(%x: f8E5M2) -> f8E5M2 {
-  // expected-error @below {{'arith.addf' has no CPU code for floats of 8 bits or fewer}}
+  // expected-error @below {{'arith.addf' has no CPU code for these types; convert fp8 and fp4 with quant_ops.quantize}}
   %y = arith.addf %x, %x : f8E5M2
   return %y : f8E5M2
 }
