@@ -1,13 +1,21 @@
 cmake_minimum_required(VERSION 3.25)
-project(QuantOps VERSION 0.1.0 LANGUAGES C CXX)
+project(QuantOps VERSION 0.1.0 DESCRIPTION "The quantization layer for MLIR" LANGUAGES C CXX)
 
+# As part of another project, the defaults build only the libraries.
+option(QUANT_OPS_BUILD_TOOLS "Build the tools, the plugin and the JIT" ${PROJECT_IS_TOP_LEVEL})
 option(QUANT_OPS_ENABLE_ASSERTIONS "Keep assertions in every build type" ${PROJECT_IS_TOP_LEVEL})
-option(QUANT_OPS_ENABLE_WERROR "Treat warnings as errors" OFF)
-find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
-string(COMPARE NOTEQUAL ${ONNX_INCLUDE_DIR} ONNX_INCLUDE_DIR-NOTFOUND has_onnx)
-option(QUANT_OPS_ENABLE_ONNX "Build the ONNX importer" ${has_onnx})
 option(QUANT_OPS_ENABLE_PCH "Precompile MLIR's headers" ON)
-option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target" ${PROJECT_IS_TOP_LEVEL})
+option(QUANT_OPS_ENABLE_WERROR "Treat warnings as errors" OFF)
+option(QUANT_OPS_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+
+include(CMakeDependentOption)
+include(GNUInstallDirs)
+find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
+string(COMPARE NOTEQUAL "${ONNX_INCLUDE_DIR}" ONNX_INCLUDE_DIR-NOTFOUND has_onnx)
+cmake_dependent_option(QUANT_OPS_ENABLE_ONNX "Build the ONNX importer"
+  ${has_onnx} QUANT_OPS_BUILD_TOOLS OFF)
+cmake_dependent_option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target"
+  ${PROJECT_IS_TOP_LEVEL} QUANT_OPS_BUILD_TOOLS OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -16,6 +24,10 @@ endif()
 find_package(MLIR REQUIRED CONFIG)
 if(NOT LLVM_VERSION_MAJOR EQUAL 22)
   message(FATAL_ERROR "quant-ops needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}")
+endif()
+if(NOT TARGET MLIR OR NOT TARGET LLVM)
+  message(FATAL_ERROR "quant-ops links the shared MLIR and LLVM libraries, which ${MLIR_DIR} "
+    "lacks. Build LLVM with -DLLVM_BUILD_LLVM_DYLIB=ON -DLLVM_LINK_LLVM_DYLIB=ON")
 endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
@@ -27,7 +39,13 @@ include(tools/cmake/AddQuantOps.cmake)
 
 add_subdirectory(include/quant-ops)
 add_subdirectory(lib)
-add_subdirectory(tools)
+if(QUANT_OPS_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(QUANT_OPS_INSTALL)
+  include(tools/cmake/Package.cmake)
+endif()
 if(QUANT_OPS_INCLUDE_TESTS)
+  include(tools/cmake/Reference.cmake)
   add_subdirectory(test)
 endif()

@@ -31,3 +31,16 @@ if config.is_sanitized:
         "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
     )
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"
+config.substitutions.append(("%{build}", config.binary_dir))
+config.substitutions.append(("%{source}", config.source_dir))
+
+# For the tests that build a project against this one.
+config.environment["PATH"] += os.pathsep + os.path.dirname(config.cmake)
+config.environment.update(
+    CC=config.c_compiler,
+    CXX=config.cxx_compiler,
+    CMAKE_GENERATOR=config.generator,
+    MLIR_DIR=config.mlir_dir,
+)
+if os.environ.get("QUANT_OPS_SLOW_TESTS"):
+    config.available_features.add("slow")

@@ -34,6 +34,7 @@ from conda-forge, with QUANT_OPS_TOOLCHAIN=conda."
 use_debian() {
   (($# == 0)) || apt_install "$@"
   llvm_bin=/usr/lib/llvm-22/bin
+  toolchain_flags+=(-DQUANT_OPS_ENABLE_ONNX=ON)
   python=/usr/bin/python3
 }
 

@@ -47,6 +47,7 @@ struct LinalgPipelineOptions : GraphPipelineOptions<LinalgPipelineOptions> {};
 void quant_ops::registerPasses() {
   registerQuantOpsConversionPasses();
   registerQuantOpsTransformsPasses();
+  // Static, because a pipeline may be registered only once.
   static PassPipelineRegistration<LinalgPipelineOptions> pipeline(
       "quant-ops-to-linalg-pipeline",
       "Fuses, shares parameters, and lowers quant_ops to linalg",

@@ -17,4 +17,4 @@ add_quant_ops_library(Transforms
   Support/Parameters.cpp
   Support/Sweep.cpp
   Unify.cpp
-  LINK_LIBS QuantOps::Utils)
+  LINK_LIBS QuantOps::Support QuantOps::Utils)

@@ -1,10 +1,10 @@
 //===- Report.cpp - A table of the layers ---------------------------------===//
 
+#include "Support/Files.h"
 #include "Transforms/Support/Sweep.h"
 #include "Utils/Products.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "quant-ops/Transforms/Passes.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
 
@@ -20,15 +20,8 @@ using Row = std::array<std::string, 7>;
 
 /// The name that the front end gave `op`, or else its line.
 static std::string getLayerName(Operation *op) {
-  if (auto named = op->getLoc()->findInstanceOf<NameLoc>()) {
-    StringRef name = named.getName();
-    if (llvm::sys::unicode::columnWidthUTF8(name) >= 0)
-      return name.str();
-    std::string escaped;
-    llvm::raw_string_ostream os(escaped);
-    llvm::printEscapedString(name, os);
-    return escaped;
-  }
+  if (auto named = op->getLoc()->findInstanceOf<NameLoc>())
+    return escapeControls(named.getName());
   if (auto place = op->getLoc()->findInstanceOf<FileLineColLoc>())
     return llvm::formatv("line {0}", place.getLine());
   return "-";
@@ -96,7 +89,8 @@ static bool hasIntegerProducts(ProductOpInterface op) {
 
 static void printTable(raw_ostream &os, ArrayRef<Row> rows) {
   auto getWidth = [](StringRef cell) {
-    return llvm::sys::unicode::columnWidthUTF8(cell);
+    int width = llvm::sys::unicode::columnWidthUTF8(cell);
+    return width < 0 ? static_cast<int>(cell.size()) : width;
   };
   std::array<int, std::tuple_size_v<Row>> widths = {};
   for (const Row &row : rows)

@@ -5,6 +5,22 @@ include(TableGen)
 
 add_custom_target(quant-ops-headers)
 
+# All that a plugin needs: the tool that loads it has the code.
+add_library(QuantOpsHeaders INTERFACE)
+add_library(QuantOps::Headers ALIAS QuantOpsHeaders)
+set_target_properties(QuantOpsHeaders PROPERTIES EXPORT_NAME Headers)
+add_dependencies(QuantOpsHeaders quant-ops-headers)
+target_compile_features(QuantOpsHeaders INTERFACE cxx_std_17)
+target_include_directories(QuantOpsHeaders INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+foreach(folder ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/include)
+  target_include_directories(QuantOpsHeaders SYSTEM INTERFACE $<BUILD_INTERFACE:${folder}>)
+endforeach()
+if(NOT LLVM_ENABLE_RTTI)
+  target_compile_options(QuantOpsHeaders INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+
 # quant_ops_tablegen(FILE.td OUTPUT "FLAGS" [OUTPUT "FLAGS"]...)
 function(quant_ops_tablegen source)
   set(LLVM_TARGET_DEFINITIONS ${source})
@@ -21,19 +37,13 @@ function(quant_ops_tablegen source)
 endfunction()
 
 function(quant_ops_set_compile_options target)
-  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_link_libraries(${target} PUBLIC QuantOps::Headers)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
-  target_include_directories(${target} SYSTEM PUBLIC
-    ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS}
-    $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/lib)
-  target_include_directories(${target}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wno-unused-parameter -fno-exceptions -ffp-contract=off
     -fvisibility-inlines-hidden
-    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>
     $<$<BOOL:${QUANT_OPS_ENABLE_WERROR}>:-Werror>
     $<$<BOOL:${QUANT_OPS_ENABLE_ASSERTIONS}>:-UNDEBUG>)
 endfunction()
@@ -64,7 +74,6 @@ function(quant_ops_configure_target target)
   target_sources(${target} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
   quant_ops_set_compile_options(${target})
   target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS} MLIR LLVM)
-  add_dependencies(${target} quant-ops-headers)
   if(QUANT_OPS_ENABLE_PCH)
     target_precompile_headers(${target} REUSE_FROM QuantOpsPrecompiled)
   endif()
@@ -74,6 +83,7 @@ endfunction()
 function(add_quant_ops_library name)
   add_library(QuantOps${name} STATIC)
   add_library(QuantOps::${name} ALIAS QuantOps${name})
+  set_target_properties(QuantOps${name} PROPERTIES EXPORT_NAME ${name})
   quant_ops_configure_target(QuantOps${name} ${ARGN})
 endfunction()
 
@@ -85,4 +95,12 @@ function(add_quant_ops_tool name)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${name} PRIVATE -fPIC)
   set_property(GLOBAL APPEND PROPERTY QUANT_OPS_TOOLS ${name})
+endfunction()
+
+# Keeps and exports everything in the public headers, for the plugins that are
+# loaded into or beside TARGET.
+function(quant_ops_serve_plugins target)
+  # The macro that CMake would define does not match the precompiled header.
+  set_target_properties(${target} PROPERTIES ENABLE_EXPORTS ON DEFINE_SYMBOL ""
+    LINK_LIBRARY_OVERRIDE "WHOLE_ARCHIVE,QuantOpsDialect")
 endfunction()

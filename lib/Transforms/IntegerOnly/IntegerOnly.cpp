@@ -226,9 +226,14 @@ static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding) {
       return isFloatTensor(operand) &&
              failures.contains(operand.getDefiningOp());
     });
-    if (follows || failures.contains(op->getParentOp()) ||
-        (failed(converter.convert(op)) && failed(report(sweep, op))))
-      failures.insert(op);
+    if (!follows && !failures.contains(op->getParentOp())) {
+      if (succeeded(converter.convert(op)))
+        continue;
+      (void)report(sweep, op);
+    }
+    failures.insert(op);
+    if (op->hasTrait<OpTrait::IsTerminator>())
+      failures.insert(op->getParentOp());
   }
   if (failures.empty())
     converter.commit();

@@ -1,0 +1,2 @@
+add_quant_ops_tool(quant-lsp-server quant-lsp-server.cpp
+  LINK_LIBS QuantOps::Dialect QuantOps::Support)
