@@ -1,0 +1,15 @@
+"""Runs what a front end wrote, and compares with what that front end computed."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+stem, scratch, *flags = sys.argv[1:]
+arrays = dict(np.load(f"{stem}.npz"))
+expected = arrays.pop("expected")
+for name, array in arrays.items():
+    np.save(f"{scratch}.{name}.npy", array)
+    flags.append(f"--input={scratch}.{name}.npy")
+subprocess.run(["quant-run", f"{stem}.mlir", *flags, f"--output={scratch}.npy"], check=True)
+np.testing.assert_allclose(np.load(f"{scratch}.npy"), expected, 0, 1e-5 * np.abs(expected).max())

@@ -1,0 +1,86 @@
+"""Checks quant-ops against torch-mlir, JAX, IREE, and the formats of ONNX, PyTorch and MX."""
+
+import argparse
+import functools
+import importlib.metadata
+import re
+import sys
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from . import formats, iree_host, jax_models, torch_models
+from .common import ROOT, Case, Mismatch, quant_opt, quant_run, require_close
+
+CASES: dict[str, Callable[[], Case]] = {
+    "torch-pt2e": torch_models.pt2e_network,
+    "torch-pt2e-odd-shapes": torch_models.pt2e_odd_shapes,
+    "torch-made-from-codes": torch_models.made_from_codes,
+    "jax-int8": jax_models.int8_dense,
+    "jax-fp8": jax_models.fp8_dense,
+}
+PACKAGES = {
+    "torch": ["torch", "torchao", "torch-mlir"],
+    "jax": ["jax", "neural-compressor", "torch-mlir"],
+}
+KEPT = ROOT / "test" / "Conversion" / "Inputs"
+RAISE = ["--convert-composites-to-quant-ops", "--convert-linalg-to-quant-ops"]
+
+
+def keep(name: str, case: Case) -> None:
+    """Saves a case for the lit tests, which need none of the peers."""
+    packages = PACKAGES[name.split("-")[0]]
+    versions = ", ".join(f"{p} {importlib.metadata.version(p)}" for p in packages)
+    header = f"// Written by `tools/peers/run --write`, with {versions}.\n"
+    (KEPT / f"{name}.mlir").write_text(header + case.text)
+    np.savez(KEPT / f"{name}.npz", *case.inputs, expected=case.expected)
+
+
+def check(case: Case) -> str:
+    report = quant_opt(case.text, *RAISE, "--quant-ops-fuse-qdq", "--quant-ops-report")
+    integer = re.findall(r"^line \d+ +(\w+) .* integer$", report, re.M)
+    if integer != case.layers:
+        raise Mismatch(f"on integer products are {integer}, not {case.layers}")
+    ours = require_close(quant_run(case.text, case.inputs)[0], case.expected)
+    hosted = require_close(iree_host.run(case.text, case.inputs)[0], case.expected)
+    return f"{len(integer)} integer layers; error {ours:.1e} in quant-run, {hosted:.1e} in IREE"
+
+
+def front_ends(write: bool) -> Iterator[tuple[str, Callable[[], object]]]:
+    for name, make in CASES.items():
+        case = make()
+        if write:
+            keep(name, case)
+        yield name, functools.partial(check, case)
+    if write:
+        keep("jax-composites", jax_models.int8_composites())
+
+
+def write_table(rows: list[formats.Equivalence]) -> None:
+    page = ROOT / "docs" / "formats.md"
+    table = "| quant_ops | Equals |\n|---|---|\n" + "".join(
+        f"| {r.ours} | {r.peer} |\n" for r in rows
+    )
+    page.write_text(re.sub(r"^\| quant_ops \|.*\n(\|.*\n)*", table, page.read_text(), flags=re.M))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="tools/peers/run", description=__doc__)
+    parser.add_argument("--write", action="store_true", help="update docs/formats.md and the tests")
+    write = parser.parse_args().write
+    rows = list(formats.equivalences())
+    checks = [*front_ends(write), *((row.peer, each) for row in rows for each in row.checks)]
+    failed = 0
+    for name, run in checks:
+        try:
+            print(f"{name}: {run() or 'the same bits'}", flush=True)
+        except Mismatch as error:
+            failed += 1
+            print(f"{name}: FAILED: {error}", flush=True)
+    if write and not failed:
+        write_table(rows)
+    print(f"{len(checks) - failed} passed, {failed} failed")
+    return int(failed > 0)
+
+
+sys.exit(main())
