@@ -7,7 +7,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from . import CACHE, layers, model_suites, node_tests, publish, scaling, suites
+from . import CACHE, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
@@ -20,6 +20,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "scaling": scaling.run,
     "model-checks": model_suites.checks,
     "node-tests": node_tests.run,
+    "pass-scaling": pass_scaling.run,
 }
 
 
