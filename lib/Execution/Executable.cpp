@@ -148,9 +148,16 @@ Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
           jit->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
               std::move(object), /*RequiresNullTerminator=*/false)))
     return error;
+  std::string reason;
+  jit->getExecutionSession().setErrorReporter(
+      [&](Error error) { reason = toString(std::move(error)); });
   Expected<orc::ExecutorAddr> address = jit->lookup(runName);
-  if (!address)
-    return address.takeError();
+  jit->getExecutionSession().setErrorReporter(llvm::consumeError);
+  if (!address) {
+    consumeError(address.takeError());
+    return makeError("cannot link the program; --shared-libs adds libraries. " +
+                     reason);
+  }
   function = address->toPtr<decltype(function)>();
   return Error::success();
 }

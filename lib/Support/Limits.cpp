@@ -4,6 +4,7 @@
 
 #include "Support/Files.h"
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Operation.h"
 
 using namespace mlir;
@@ -82,13 +83,35 @@ static LogicalResult checkTypes(Operation *op, TypeRange types) {
   return success();
 }
 
+/// Upstream takes a resource's size on trust.
+static LogicalResult checkResource(Operation *op, Attribute attribute) {
+  auto resource = dyn_cast<DenseResourceElementsAttr>(attribute);
+  if (!resource || !resource.getRawHandle().getBlob() ||
+      !resource.getElementType().isIntOrFloat())
+    return success();
+  uint64_t size =
+      resource.getNumElements() *
+      llvm::divideCeil(resource.getType().getElementTypeBitWidth(), 8);
+  if (resource.getData().size() == size)
+    return success();
+  return emitError(op->getLoc())
+         << resource.getType() << " takes " << size
+         << " bytes, but its resource has " << resource.getData().size();
+}
+
 LogicalResult limits::checkShapes(Operation *root) {
   WalkResult result = root->walk([](Operation *op) -> WalkResult {
+    if (failed(checkTypes(op, op->getResultTypes())))
+      return failure();
     for (Region &region : op->getRegions())
       for (Block &block : region)
         if (failed(checkTypes(op, block.getArgumentTypes())))
           return failure();
-    return checkTypes(op, op->getResultTypes());
+    for (StringAttr name : op->getName().getAttributeNames())
+      if (Attribute value = op->getAttr(name);
+          value && failed(checkResource(op, value)))
+        return failure();
+    return success();
   });
   return failure(result.wasInterrupted());
 }

@@ -29,7 +29,8 @@ llvm::Error checkShape(ArrayRef<int64_t> shape);
 /// Checks MLIR text before upstream's recursive parser sees it.
 llvm::Error checkNesting(StringRef text, StringRef fileName);
 
-/// Checks the shape of every value under `root`, and reports the first fault.
+/// Checks the shape of every value under `root`, and that each resource fills
+/// its shape. Reports the first fault.
 LogicalResult checkShapes(Operation *root);
 
 } // namespace quant_ops::limits

@@ -10,6 +10,9 @@
 // CHECK-NEXT: 3 layers checked, 1 differ, 1 by more than rounding
 // CHECK-NEXT: error: the back ends disagree
 
+// RUN: not quant-run %s --function=differs --input=%t0.npy 2>&1 | FileCheck %s --check-prefix=LINK
+// LINK: error: cannot link the program; --shared-libs adds libraries.{{.*}}count_by_twos
+
 !codes = !quant_ops.tensor<2x3xi16, symmetric>
 
 func.func private @count_by_twos() -> f32

@@ -185,7 +185,9 @@ def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
     tools, model = Path(sys.executable).parent, _with_static_shapes(workload, folder)
     mlir, binary = folder / "iree.mlir", folder / "iree.vmfb"
     target = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
-    target += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O2", "--iree-opt-data-tiling"]
+    target += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3", "--iree-opt-data-tiling"]
+    # Without this, its convolutions are over ten times slower.
+    target.append("--iree-global-opt-use-im2col-for-convs")
     commands: list[list[Path | str]] = [
         [tools / "iree-import-onnx", model, "-o", mlir],
         [tools / "iree-compile", mlir, *target, "-o", binary],

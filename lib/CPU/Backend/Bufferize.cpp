@@ -45,6 +45,15 @@ static LogicalResult decompose(OpTy op, PatternRewriter &rewriter) {
   return success();
 }
 
+static LogicalResult expandPack(linalg::PackOp op, PatternRewriter &rewriter) {
+  return linalg::lowerPack(rewriter, op);
+}
+
+static LogicalResult expandUnpack(linalg::UnPackOp op,
+                                  PatternRewriter &rewriter) {
+  return linalg::lowerUnPack(rewriter, op);
+}
+
 /// Users that share a `tensor.empty` would share a buffer, and so a lifetime.
 static void giveEachUseItsOwnEmpty(ModuleOp module) {
   SmallVector<tensor::EmptyOp> empties;
@@ -100,7 +109,10 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     if (failed(runPipeline(preparation, module)))
       return signalPassFailure();
 
-    RewritePatternSet patterns(&getContext());
+    // These leave pads behind, so they go first.
+    RewritePatternSet packs(&getContext()), patterns(&getContext());
+    packs.add(expandPack).add(expandUnpack);
+    walkAndApplyPatterns(module, std::move(packs));
     patterns.add(replacePoison);
     patterns.add(decompose<tensor::ConcatOp>);
     patterns.add(decompose<linalg::SoftmaxOp>);

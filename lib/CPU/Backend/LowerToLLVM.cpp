@@ -90,11 +90,7 @@ static void lowerAssertions(ModuleOp module) {
   }
 }
 
-static void populateMathExpansions(RewritePatternSet &patterns,
-                                   bool approximate) {
-  math::populateExpansionPatterns(patterns, {"fpowi"});
-  if (!approximate)
-    return;
+static void populateApproximations(RewritePatternSet &patterns) {
   populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
     return llvm::is_contained(
         {math::ExpOp::getOperationName(), math::LogOp::getOperationName(),
@@ -196,7 +192,8 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
 
   void expand() {
     RewritePatternSet patterns(&getContext());
-    populateMathExpansions(patterns, approximate);
+    if (approximate)
+      populateApproximations(patterns);
     populateVectorExpansions(patterns);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     // The patterns only rewrite what is illegal, so this converges.

@@ -10,7 +10,7 @@ def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
   let description = [{
     Runs upstream's one-shot bufferization, after rewriting what it and the
     deallocation cannot take: branches become structured control flow, and
-    `tensor.pad`, `tensor.concat` and `linalg.softmax` are decomposed. A public
+    pads, packs, `tensor.concat` and `linalg.softmax` are decomposed. A public
     function never writes to its arguments.
   }];
   let options = [

@@ -32,6 +32,11 @@ for text, message in [
         returning(f"tensor<{2**32}x{2**32}xi8>"),
         "the element count is over the limit of 17179869184",
     ),
+    (
+        '%0 = arith.constant dense_resource<b> : tensor<2xf32>\n'
+        '{-# dialect_resources: { builtin: { b: "0x040000000000803F" } } #-}',
+        "takes 8 bytes, but its resource has 4",
+    ),
     ("func.func", "expected"),
 ]:
     for command in TOOLS:
