@@ -46,6 +46,12 @@ std::optional<Table> Table::of(linalg::LinalgOp op,
       return std::nullopt;
     varying.emplace_back(input->getOperandNumber(), input->get());
   }
+  // An op of two tensors is common, and their tables would be built in vain.
+  Value source;
+  for (Value input : llvm::make_second_range(varying))
+    if (Value next = getDequantizedSource(input))
+      if (Value first = std::exchange(source, next); first && first != next)
+        return std::nullopt;
   SmallVector<const Table *> tables;
   for (Value input : llvm::make_second_range(varying))
     if (!tables.emplace_back(getTable(input)) ||

@@ -77,8 +77,7 @@ static std::optional<int64_t> getExactCode(const StorageInput &input,
                                            double real, Value quantized) {
   QuantizedTensorType type = getQuantizedType(quantized);
   // Zero times a negative scale would be the other zero, which compares equal.
-  if (real == 0 && type.isSymmetric() &&
-      (getConstantScales(quantized) || type.hasIntegerStorage()))
+  if (real == 0 && type.isSymmetric())
     return 0;
   if (!type.hasIntegerStorage() || !getElementTypeOrSelf(input.value).isF32())
     return std::nullopt;

@@ -7,6 +7,7 @@
 #include "Dialect/Shapes.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
+#include "Transforms/Support/Sweep.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
 
 #include <cmath>
@@ -144,7 +145,10 @@ Value quant_ops::getDequantizedSource(Value value) {
 // Origins
 //===----------------------------------------------------------------------===//
 
-Origins::Origins(Operation *root) { visit(root); }
+Origins::Origins(Operation *root) {
+  DominanceInfo dominance;
+  visit(root, dominance);
+}
 
 bool Origins::mayBeNaN(Value value) const {
   return std::isnan(getBound(value));
@@ -208,7 +212,7 @@ double Origins::computeBound(Operation *op) const {
   return lhs < 1e38 || rhs < 1e38 ? lhs + rhs : NAN;
 }
 
-void Origins::visit(Operation *op) {
+void Origins::visit(Operation *op, DominanceInfo &dominance) {
   auto readsQuantized = [&](Operation *reader) {
     return (isa<DequantizeOp, ProductOpInterface>(reader) &&
             llvm::any_of(reader->getOperands(), getQuantizedType)) ||
@@ -223,10 +227,12 @@ void Origins::visit(Operation *op) {
   bool reads = readsQuantized(op);
   for (Region &region : op->getRegions())
     for (Block &block : region) {
+      if (mayHaveCycles(block, dominance))
+        continue;
       if (reads)
         mark(block.getArguments());
       for (Operation &nested : block) {
-        visit(&nested);
+        visit(&nested, dominance);
         reads |= readsQuantized(&nested);
       }
     }

@@ -3,6 +3,7 @@
 #ifndef QUANT_OPS_LIB_TRANSFORMS_SUPPORT_PARAMETERS_H
 #define QUANT_OPS_LIB_TRANSFORMS_SUPPORT_PARAMETERS_H
 
+#include "mlir/IR/Dominance.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops {
@@ -71,7 +72,7 @@ private:
   /// A bound on the magnitude of the elements, or NaN if they may be NaN.
   double getBound(Value value) const;
   double computeBound(Operation *op) const;
-  void visit(Operation *op);
+  void visit(Operation *op, DominanceInfo &dominance);
 
   DenseSet<Value> dequantized;
   DenseMap<Value, double> bounds;

@@ -3,10 +3,10 @@
 #include "Transforms/Support/Sweep.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/Dominance.h"
 #include "mlir/IR/Remarks.h"
 #include "quant-ops/Dialect/QuantOps.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
+#include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -15,14 +15,36 @@ Sweep::Sweep(Operation *root) : IRRewriter(root->getContext()), root(root) {
   setListener(this);
 }
 
+bool quant_ops::mayHaveCycles(Block &block, DominanceInfo &dominance) {
+  if (dominance.hasSSADominance(&block))
+    return !dominance.isReachableFromEntry(&block);
+  return llvm::any_of(block, [&](Operation &user) {
+    return llvm::any_of(user.getOperands(), [&](Value operand) {
+      Operation *def = operand.getDefiningOp();
+      return def && def->getBlock() == &block && !def->isBeforeInBlock(&user);
+    });
+  });
+}
+
+/// Appends the ops under `root`, apart from the scalars in linalg's bodies.
+static void collect(Operation *root, DominanceInfo &dominance,
+                    SmallVector<Operation *> &ops) {
+  for (Region &region : root->getRegions())
+    for (Block &block : region) {
+      if (mayHaveCycles(block, dominance))
+        continue;
+      for (Operation &op : block) {
+        ops.push_back(&op);
+        if (!isa<linalg::LinalgOp>(op))
+          collect(&op, dominance, ops);
+      }
+    }
+}
+
 void Sweep::visit(Order order, function_ref<void(Operation *)> fn) {
   SmallVector<Operation *> ops;
-  root->walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (op != root)
-      ops.push_back(op);
-    return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
-                                     : WalkResult::advance();
-  });
+  DominanceInfo dominance;
+  collect(root, dominance, ops);
   if (order == Order::Backward)
     std::reverse(ops.begin(), ops.end());
   pending.insert_range(ops);

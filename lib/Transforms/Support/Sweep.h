@@ -3,8 +3,8 @@
 #ifndef QUANT_OPS_LIB_TRANSFORMS_SUPPORT_SWEEP_H
 #define QUANT_OPS_LIB_TRANSFORMS_SUPPORT_SWEEP_H
 
+#include "mlir/IR/Dominance.h"
 #include "mlir/IR/PatternMatch.h"
-#include "llvm/ADT/SetVector.h"
 
 namespace mlir::quant_ops {
 
@@ -64,6 +64,11 @@ private:
   DenseSet<Operation *> pending, built;
   SmallVector<Operation *> buildOrder;
 };
+
+/// Whether a value in `block` may depend on itself, as unreachable code and
+/// graph regions allow. Matchers would follow it for ever, so sweeps skip the
+/// block.
+bool mayHaveCycles(Block &block, DominanceInfo &dominance);
 
 /// The users of `value` that read its elements, rather than just its sizes.
 SmallVector<Operation *> getElementUsers(Value value);
