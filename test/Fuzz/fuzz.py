@@ -11,7 +11,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build-sanitize"
-MAX_SIZE = 8192
+MAX_SIZE = 16384
 # MLIR's libraries are not instrumented, and do not undo what its headers poison.
 ENVIRONMENT = {**os.environ, "ASAN_OPTIONS": "allow_user_poisoning=0:detect_container_overflow=0"}
 

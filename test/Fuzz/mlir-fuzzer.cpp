@@ -1,5 +1,6 @@
 //===- mlir-fuzzer.cpp - Fuzzes the syntax and the verifiers --------------===//
 
+#include "Context.h"
 #include "Support/Limits.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -21,7 +22,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   DialectRegistry registry;
   registry.insert<arith::ArithDialect, func::FuncDialect>();
   registerDialects(registry);
-  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  MLIRContext &context = getFuzzingContext(registry);
   bool isDiagnosed = false;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     isDiagnosed |= diagnostic.getSeverity() == DiagnosticSeverity::Error;

@@ -1,5 +1,6 @@
 //===- onnx-fuzzer.cpp - Fuzzes the ONNX importer -------------------------===//
 
+#include "Context.h"
 #include "Import/Onnx/Import.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Verifier.h"
@@ -10,7 +11,7 @@ using namespace mlir::quant_ops;
 /// A model must import to valid IR, or get a message.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
-  MLIRContext context(MLIRContext::Threading::DISABLED);
+  MLIRContext &context = getFuzzingContext(DialectRegistry());
   bool isDiagnosed = false;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     isDiagnosed |= diagnostic.getSeverity() == DiagnosticSeverity::Error;

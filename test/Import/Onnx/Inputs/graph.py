@@ -1,5 +1,6 @@
 """Writes ONNX files without the onnx package, and runs the tools on them."""
 
+import itertools
 import struct
 import subprocess
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 
 TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9, "float16": 10}
 rng = np.random.default_rng(0)
+numbers = itertools.count()
 
 
 def varint(value):
@@ -112,8 +114,9 @@ class Graph:
     def check(self, steps=0):
         """Compares both back ends with the expected values. Codes may be `steps` off."""
         outputs = [f"--output={name}={name}.npy" for name in self.expected]
+        path = self.save(f"model{next(numbers)}.onnx")
         for backend in ("cpu", "loops"):
-            command = ["quant-run", self.save(), *self.flags(), *outputs, f"--backend={backend}"]
+            command = ["quant-run", path, *self.flags(), *outputs, f"--backend={backend}"]
             subprocess.run(command, check=True)
             for name, want in self.expected.items():
                 got = np.load(f"{name}.npy")
