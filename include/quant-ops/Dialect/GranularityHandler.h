@@ -11,8 +11,8 @@ namespace mlir::quant_ops {
 /// `QuantOpsDialect::registerHandler`.
 ///
 /// A method builds a replacement for the op's result, of the same type, at the
-/// builder's insertion point and returns it; or builds nothing and returns null
-/// to decline. It must not change or erase the op. `getParts` and
+/// builder's insertion point and returns it; or returns null to decline, in
+/// which case what it built must be free of effects. It must not change or erase the op. `getParts` and
 /// `makeQuantized` take quantized values apart and assemble them.
 class GranularityHandler {
 public:
