@@ -9,6 +9,8 @@ add_quant_ops_library(CPU
   Codegen/KernelEmitter.cpp
   Codegen/Lanes.cpp
   Codegen/LinalgLoops.cpp
+  Codegen/PanelReader.cpp
+  Codegen/Rounding.cpp
   Codegen/Tiles.cpp
   Codegen/Winograd.cpp
   CodegenPipeline.cpp

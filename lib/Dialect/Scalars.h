@@ -12,6 +12,13 @@ namespace mlir::quant_ops {
 Value createInteger(ImplicitLocOpBuilder &b, Type type, int64_t value);
 Value createFloat(ImplicitLocOpBuilder &b, Type type, double value);
 
+/// Builds `OpTy` of an integer value and a constant of its type.
+template <typename OpTy>
+Value withConstant(ImplicitLocOpBuilder &b, Value value, int64_t constant) {
+  return b.createOrFold<OpTy>(value,
+                              createInteger(b, value.getType(), constant));
+}
+
 /// Widens a scalar f16, bf16 or e8m0 to f32, which is exact.
 Value widenToF32(ImplicitLocOpBuilder &b, Value value);
 

@@ -13,13 +13,6 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using arith::CmpIPredicate;
 
-/// Builds `OpTy` of an integer and a constant of its type.
-template <typename OpTy>
-static Value with(ImplicitLocOpBuilder &b, Value value, int64_t constant) {
-  return b.createOrFold<OpTy>(value,
-                              createInteger(b, value.getType(), constant));
-}
-
 static Value compare(ImplicitLocOpBuilder &b, CmpIPredicate predicate,
                      Value value, int64_t constant) {
   return b.createOrFold<arith::CmpIOp>(
@@ -88,8 +81,8 @@ Value quant_ops::decodeSmallFloat(ImplicitLocOpBuilder &b, Value value) {
       b, arith::BitcastOp::create(b, b.getIntegerType(format.width), value),
       i32);
   int64_t magnitudeMask = llvm::maxIntN(format.width);
-  Value magnitude = with<arith::AndIOp>(b, code, magnitudeMask);
-  Value shifted = with<arith::ShLIOp>(b, magnitude, format.shift);
+  Value magnitude = withConstant<arith::AndIOp>(b, code, magnitudeMask);
+  Value shifted = withConstant<arith::ShLIOp>(b, magnitude, format.shift);
 
   Value subnormal =
       arith::MulFOp::create(b, arith::SIToFPOp::create(b, f32, magnitude),
@@ -97,32 +90,33 @@ Value quant_ops::decodeSmallFloat(ImplicitLocOpBuilder &b, Value value) {
   subnormal = arith::BitcastOp::create(b, i32, subnormal);
   Value isSubnormal =
       compare(b, CmpIPredicate::slt, magnitude, 1 << format.mantissaBits);
-  Value bits =
-      arith::SelectOp::create(b, isSubnormal, subnormal,
-                              with<arith::AddIOp>(b, shifted, format.rebias));
+  Value bits = arith::SelectOp::create(
+      b, isSubnormal, subnormal,
+      withConstant<arith::AddIOp>(b, shifted, format.rebias));
   if (format.maxCode < magnitudeMask) {
     Value isSpecial = compare(b, CmpIPredicate::sgt, magnitude, format.maxCode);
     bits = arith::SelectOp::create(
-        b, isSpecial, with<arith::OrIOp>(b, shifted, 0x7f800000), bits);
+        b, isSpecial, withConstant<arith::OrIOp>(b, shifted, 0x7f800000), bits);
   }
-  bits = arith::OrIOp::create(b, bits, with<arith::AndIOp>(b, code, INT32_MIN));
+  bits = arith::OrIOp::create(b, bits,
+                              withConstant<arith::AndIOp>(b, code, INT32_MIN));
   return arith::BitcastOp::create(b, f32, bits);
 }
 
 /// Rounds the bits of a finite f32 magnitude that is in range to a code.
 static Value encodeMagnitude(ImplicitLocOpBuilder &b, Value magnitude,
                              const SmallFloat &format) {
-  Value isOdd = with<arith::AndIOp>(
-      b, with<arith::ShRUIOp>(b, magnitude, format.shift), 1);
-  Value rounded =
-      with<arith::AddIOp>(b, arith::AddIOp::create(b, magnitude, isOdd),
-                          (1 << (format.shift - 1)) - 1 - format.rebias);
-  Value normal = with<arith::ShRUIOp>(b, rounded, format.shift);
+  Value isOdd = withConstant<arith::AndIOp>(
+      b, withConstant<arith::ShRUIOp>(b, magnitude, format.shift), 1);
+  Value rounded = withConstant<arith::AddIOp>(
+      b, arith::AddIOp::create(b, magnitude, isOdd),
+      (1 << (format.shift - 1)) - 1 - format.rebias);
+  Value normal = withConstant<arith::ShRUIOp>(b, rounded, format.shift);
 
   Type f32 = b.getF32Type();
   int64_t minNormal = format.rebias + (1 << 23);
   Value small = arith::BitcastOp::create(
-      b, f32, with<arith::MinSIOp>(b, magnitude, minNormal));
+      b, f32, withConstant<arith::MinSIOp>(b, magnitude, minNormal));
   Value steps = math::RoundEvenOp::create(
       b, arith::MulFOp::create(b, small, createFloat(b, f32, 1 / format.step)));
   Value subnormal = arith::FPToSIOp::create(b, b.getI32Type(), steps);
@@ -135,12 +129,12 @@ Value quant_ops::encodeSmallFloat(ImplicitLocOpBuilder &b, Value value,
                                   FloatType type) {
   SmallFloat format(type);
   Value bits = arith::BitcastOp::create(b, b.getI32Type(), value);
-  Value magnitude = with<arith::AndIOp>(b, bits, INT32_MAX);
+  Value magnitude = withConstant<arith::AndIOp>(b, bits, INT32_MAX);
   int64_t largest = (format.maxCode << format.shift) + format.rebias;
-  Value code =
-      encodeMagnitude(b, with<arith::MinSIOp>(b, magnitude, largest), format);
-  Value sign = with<arith::ShLIOp>(b, with<arith::ShRUIOp>(b, bits, 31),
-                                   format.width - 1);
+  Value code = encodeMagnitude(
+      b, withConstant<arith::MinSIOp>(b, magnitude, largest), format);
+  Value sign = withConstant<arith::ShLIOp>(
+      b, withConstant<arith::ShRUIOp>(b, bits, 31), format.width - 1);
   code = arith::OrIOp::create(b, code, sign);
 
   int64_t nanCode =
@@ -179,8 +173,8 @@ Value quant_ops::clampToCode(ImplicitLocOpBuilder &b, Value value,
   if (zeroPoint)
     value = arith::AddIOp::create(b, value,
                                   resizeInteger(b, zeroPoint, value.getType()));
-  value = with<arith::MaxSIOp>(b, value, range.min);
-  value = with<arith::MinSIOp>(b, value, range.max);
+  value = withConstant<arith::MaxSIOp>(b, value, range.min);
+  value = withConstant<arith::MinSIOp>(b, value, range.max);
   return resizeInteger(b, value, range.storageType);
 }
 
@@ -203,8 +197,8 @@ Value quant_ops::roundToCode(ImplicitLocOpBuilder &b, Value steps,
   if (zeroPoint && range.hasSmallZeroPoint) {
     add(zeroPoint);
   } else if (zeroPoint) {
-    add(with<arith::AndIOp>(b, zeroPoint, ~0xff));
-    add(with<arith::AndIOp>(b, zeroPoint, 0xff));
+    add(withConstant<arith::AndIOp>(b, zeroPoint, ~0xff));
+    add(withConstant<arith::AndIOp>(b, zeroPoint, 0xff));
   }
   code = clampFloat(b, code, range.min, range.max);
   return resizeInteger(b, arith::FPToSIOp::create(b, b.getI32Type(), code),
@@ -232,14 +226,15 @@ FixedPoint::FixedPoint(double ratio) {
 static Value getRoundedField(ImplicitLocOpBuilder &b, Value ratio,
                              int64_t position) {
   Value bits = b.createOrFold<arith::BitcastOp>(b.getI64Type(), ratio);
-  bits = with<arith::ShRUIOp>(b, with<arith::AddIOp>(b, bits, kHalf), position);
+  bits = withConstant<arith::ShRUIOp>(
+      b, withConstant<arith::AddIOp>(b, bits, kHalf), position);
   return resizeInteger(b, bits, b.getI32Type());
 }
 
 Value quant_ops::createMultiplier(ImplicitLocOpBuilder &b, Value ratio) {
-  Value mantissa = with<arith::AndIOp>(
+  Value mantissa = withConstant<arith::AndIOp>(
       b, getRoundedField(b, ratio, kDroppedBits), kLeadingOne - 1);
-  return with<arith::OrIOp>(b, mantissa, kLeadingOne);
+  return withConstant<arith::OrIOp>(b, mantissa, kLeadingOne);
 }
 
 Value quant_ops::createShift(ImplicitLocOpBuilder &b, Value ratio) {
@@ -258,14 +253,14 @@ Value quant_ops::multiplyByFixedPoint(ImplicitLocOpBuilder &b, Value difference,
   };
   Value n = resizeInteger(b, shift, i64);
   if (!shiftIsInRange)
-    n = with<arith::MinSIOp>(b,
-                             with<arith::MaxSIOp>(b, n, FixedPoint::kMinShift),
-                             FixedPoint::kMaxShift);
+    n = withConstant<arith::MinSIOp>(
+        b, withConstant<arith::MaxSIOp>(b, n, FixedPoint::kMinShift),
+        FixedPoint::kMaxShift);
 
   Value product =
       arith::MulIOp::create(b, difference, resizeInteger(b, multiplier, i64));
-  Value half =
-      b.createOrFold<arith::ShLIOp>(constant(1), with<arith::SubIOp>(b, n, 1));
+  Value half = b.createOrFold<arith::ShLIOp>(
+      constant(1), withConstant<arith::SubIOp>(b, n, 1));
   Value sum = arith::AddIOp::create(b, product, half);
   if (rounding == Rounding::Double) {
     Value isNegative = compare(b, CmpIPredicate::slt, difference, 0);
@@ -279,9 +274,9 @@ Value quant_ops::multiplyByFixedPoint(ImplicitLocOpBuilder &b, Value difference,
   if (shiftIsInRange)
     return result;
 
-  Value sign =
-      with<arith::MinSIOp>(b, with<arith::MaxSIOp>(b, difference, -1), 1);
-  Value saturated = with<arith::MulIOp>(b, sign, int64_t(1) << 40);
+  Value sign = withConstant<arith::MinSIOp>(
+      b, withConstant<arith::MaxSIOp>(b, difference, -1), 1);
+  Value saturated = withConstant<arith::MulIOp>(b, sign, int64_t(1) << 40);
   result = select(compare(b, CmpIPredicate::slt, shift, FixedPoint::kMinShift),
                   saturated, result);
   return select(compare(b, CmpIPredicate::sgt, shift, FixedPoint::kMaxShift),

@@ -12,8 +12,9 @@ namespace mlir::quant_ops {
 ///
 /// A method builds a replacement for the op's result, of the same type, at the
 /// builder's insertion point and returns it; or returns null to decline, in
-/// which case what it built must be free of effects. It must not change or erase the op. `getParts` and
-/// `makeQuantized` take quantized values apart and assemble them.
+/// which case what it built must be free of effects. It must not change or
+/// erase the op. `getParts` and `makeQuantized` take quantized values apart and
+/// assemble them.
 class GranularityHandler {
 public:
   virtual ~GranularityHandler();

@@ -27,6 +27,14 @@ static Value multiplyPairs(Emitter &e, Type type, Value lhs, Value rhs) {
   return arith::AddIOp::create(e, halves.getRes1(), halves.getRes2());
 }
 
+Value Emitter::makeOpaque(Value vector) {
+  Type type = vector.getType();
+  auto floats = cast<VectorType>(type).clone(getF32Type());
+  Value fenced = call(*this, {"llvm.arithmetic.fence"}, floats,
+                      reinterpret(vector, getF32Type()));
+  return reinterpret(fenced, getElementTypeOrSelf(type));
+}
+
 Value Emitter::dot(Step step, Value sums, Value lhs, Value rhs) {
   Type type = sums.getType();
   if (step == Step::Float)

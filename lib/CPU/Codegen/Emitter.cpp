@@ -5,6 +5,7 @@
 #include "Dialect/Scalars.h"
 #include "Utils/Generics.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -138,7 +139,7 @@ Value Emitter::reinterpret(Value vector, Type element) {
 
 Value Emitter::multiplyAdd(Value sums, Value lhs, Value rhs) {
   if (target.hasFusedMultiplyAdd)
-    return vector::FMAOp::create(*this, lhs, rhs, sums);
+    return math::FmaOp::create(*this, lhs, rhs, sums);
   return arith::AddFOp::create(*this, sums,
                                arith::MulFOp::create(*this, lhs, rhs));
 }
@@ -244,8 +245,9 @@ Value Buffer::gather(Value offsets) const {
   auto type = cast<VectorType>(offsets.getType());
   Value all = createInteger(*e, type.clone(e->getI1Type()), 1);
   Value unused = e->getZeros(getElementType(), type.getNumElements());
-  return vector::GatherOp::create(*e, cast<VectorType>(unused.getType()), flat, getValues(*e, Index(0)),
-                                  offsets, all, unused);
+  return vector::GatherOp::create(*e, cast<VectorType>(unused.getType()), flat,
+                                  getValues(*e, Index(0)), offsets, all,
+                                  unused);
 }
 
 void Buffer::prefetch(Index offset) const {

@@ -44,6 +44,9 @@ public:
   /// Views the bits of a vector as elements of another type.
   Value reinterpret(Value vector, Type element);
 
+  /// Returns `vector`, hiding from LLVM how it was computed.
+  Value makeOpaque(Value vector);
+
   /// Adds to each lane of `sums` its products of `lhs` and `rhs`.
   Value dot(Step step, Value sums, Value lhs, Value rhs);
   /// Builds `sums + lhs * rhs`, fused if the target can.

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CPU/Codegen/Generate.h"
-#include "CPU/Codegen/KernelEmitter.h"
+#include "CPU/Codegen/Tiles.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -80,9 +80,9 @@ void Gemm::multiply(const Task &task, Index firstColumn, Index count) {
   Index firstRow =
       linearize(task.batch, batchSizes) * totalRows + task.firstRow;
   Tiles(*this, factors, sums, rowDepth)
-      .multiply(
-          {factors.at(task.worker), sums.at(task.worker), panel, firstRow},
-          task.rows, totalRows, count);
+      .multiply({task.worker, factors.at(task.worker), sums.at(task.worker),
+                 panel, firstRow},
+                task.rows, totalRows, count);
   forRows(task, [&](Index row, ArrayRef<Index> position) {
     finish(position, task.group * columns + firstColumn, count, sums,
            sums.at({task.worker, row}));

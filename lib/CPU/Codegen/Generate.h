@@ -11,6 +11,9 @@ class LinalgOp;
 
 namespace mlir::quant_ops::cpu {
 
+/// Rewrites the rounding to codes in the body of `op`, keeping its values.
+void shortenRounding(Operation *op);
+
 // Each builds the code for an op on buffers, and leaves the op itself.
 
 void generateGemm(Emitter &e, KernelOp op);

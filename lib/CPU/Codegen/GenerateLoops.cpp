@@ -4,6 +4,7 @@
 #include "CPU/Passes.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -41,6 +42,8 @@ struct GenerateLoops
       if (op->getNumResults() ||
           !(kernel || (structured && canGenerateLoops(structured))))
         return WalkResult::advance();
+
+      shortenRounding(op);
 
       // One op for each layer, which is what gets outlined and timed.
       Emitter e(op, *description);

@@ -64,51 +64,6 @@ private:
 /// `rank` dimensions of the buffer are broadcast against them.
 Index broadcastAt(const Buffer &buffer, ArrayRef<Index> indices, size_t rank);
 
-/// Multiplies rows of factors by panels of packed weights, a register tile at a
-/// time.
-class Tiles {
-public:
-  /// The factors and the sums have a row for each entry of their second to
-  /// last dimension. `depth` is the number of factors in a row.
-  Tiles(KernelEmitter &kernel, const Buffer &factors, const Buffer &sums,
-        int64_t depth);
-
-  struct Operands {
-    Index factors, sums;
-    /// The index of the first panel, and of the weights' set that holds it.
-    SmallVector<Index> panel;
-    /// The index of the first row, among all that `row_scales` has.
-    Index firstRow;
-  };
-
-  /// Computes `rows` by `columns` sums, rounding the columns up to panels.
-  /// `totalRows` is what the row counts of all calls add up to.
-  void multiply(const Operands &operands, Index rows, Index totalRows,
-                Index columns);
-
-private:
-  struct Tile;
-  /// What is subtracted from a vector of codes, in turn. Either may be null.
-  struct ZeroPoint {
-    Value whole, real;
-  };
-
-  void computeTile(const Tile &tile);
-  SmallVector<Value> sumBlock(const Tile &tile, Index block);
-  SmallVector<Value> loadWeights(Index offset, ZeroPoint z);
-  SmallVector<Value> decodeFields(Value word, ZeroPoint z);
-  ZeroPoint loadZeroPoint(const Tile &tile, Index block, int64_t vector);
-  void addBlock(const Tile &tile, Index block, ValueRange partials);
-
-  KernelEmitter &kernel;
-  Emitter &e;
-  const Buffer &factors, &sums;
-  Buffer scales, zeroPoints, rowScales;
-  Step step;
-  Type weightType;
-  int64_t lanes, vectors, perLoad, blockSize, blocks;
-};
-
 } // namespace mlir::quant_ops::cpu
 
 #endif // QUANT_OPS_LIB_CPU_CODEGEN_KERNELEMITTER_H

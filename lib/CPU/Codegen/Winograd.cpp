@@ -3,7 +3,7 @@
 #include "CPU/Winograd.h"
 
 #include "CPU/Codegen/Generate.h"
-#include "CPU/Codegen/KernelEmitter.h"
+#include "CPU/Codegen/Tiles.h"
 #include "Dialect/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -176,7 +176,8 @@ void Winograd::generate() {
           columns % chunk ? (Index(columns) - column).min(chunk) : chunk;
       e.forEach(inputSide * inputSide, [&](Index element) {
         Tiles(*this, factors, sums, llvm::alignTo(depth, 2))
-            .multiply({factors.at({worker, element}),
+            .multiply({worker,
+                       factors.at({worker, element}),
                        sums.at({worker, element}),
                        {group, column / chunk, element, 0},
                        0},

@@ -28,8 +28,9 @@ Type getFactorType(MLIRContext *context, Step step);
 Type getSumType(MLIRContext *context, Step step);
 
 /// The number of consecutive weights of a column that are packed together.
-/// Codes narrower than a byte fill a 32-bit lane: the even ones its low half
-/// from the bottom up, and the odd ones its high half.
+/// Codes narrower than a byte fill a 32-bit lane from the bottom up; for pairs,
+/// the even ones its low half and the odd ones its high half. They are unsigned
+/// for the float step, and all other integer codes are signed.
 int64_t getWeightsPerLoad(Step step, Type weightType);
 
 } // namespace mlir::quant_ops::cpu

@@ -53,7 +53,9 @@ def QuantCPU_PlanAttr : AttrDef<QuantCPU_Dialect, "Plan"> {
     // The side of the result's tile, for `winograd`.
     "int64_t":$winograd_side,
     // The contracted channels that share weight parameters, or 0.
-    "int64_t":$block_size
+    "int64_t":$block_size,
+    // Whether each panel of weights is decoded once, into the last scratch.
+    "bool":$stages_weights
   );
   let assemblyFormat = "`<` struct(params) `>`";
 }

@@ -67,21 +67,20 @@ static Value rebaseZeroPoints(ImplicitLocOpBuilder &b, const Operand &weight,
   });
 }
 
-/// Kernels read fields narrower than a byte as unsigned, and wider codes as
-/// signed. Flipping the top bit converts; returns what that takes off a code.
+/// Gives `codes` the signedness that `getWeightsPerLoad` states, by flipping
+/// the top bit. Returns what that takes off a code.
 static int64_t convertSignedness(ImplicitLocOpBuilder &b, const Operand &weight,
-                                 Value &codes, Type weightType) {
-  QuantizedTensorType type = weight.type;
-  unsigned width = type.getStorageWidth();
-  bool isField = width < 8;
-  if (type.isUnsigned() == isField)
+                                 Value &codes, const Problem &problem) {
+  unsigned width = weight.type.getStorageWidth();
+  bool toUnsigned = width < 8 && problem.step == Step::Float;
+  if (weight.type.isUnsigned() == toUnsigned)
     return 0;
   int64_t topBit = int64_t(1) << (width - 1);
   codes = mapElements(b, codes, [&](ValueRange code) -> Value {
     return arith::XOrIOp::create(b, code[0],
-                                 createInteger(b, weightType, topBit));
+                                 createInteger(b, problem.weightType, topBit));
   });
-  return isField ? -topBit : topBit;
+  return toUnsigned ? -topBit : topBit;
 }
 
 Weights cpu::encodeWeights(ImplicitLocOpBuilder &b, const Product &product,
@@ -100,8 +99,7 @@ Weights cpu::encodeWeights(ImplicitLocOpBuilder &b, const Product &product,
     weights.scales = spreadParameter(b, weight, weight.scale, dim, block);
   if (!weight.type.hasIntegerStorage())
     return weights;
-  int64_t bias =
-      convertSignedness(b, weight, weights.codes, problem.weightType);
+  int64_t bias = convertSignedness(b, weight, weights.codes, problem);
   bool isFloat = weight.type.hasFloatZeroPoint();
   if (!isFloat && weight.minZeroPoint == weight.maxZeroPoint &&
       llvm::isInt<17>(weight.minZeroPoint - bias)) {

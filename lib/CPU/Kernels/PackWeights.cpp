@@ -59,7 +59,7 @@ static Value makePanels(ImplicitLocOpBuilder &b, Value matrix,
 }
 
 /// Packs the codes of each load into a 32-bit lane; see `getWeightsPerLoad`.
-static Value packFields(ImplicitLocOpBuilder &b, Value panels) {
+static Value packFields(ImplicitLocOpBuilder &b, Value panels, Step step) {
   SmallVector<Index> sizes = getSizes(b, panels);
   int64_t width = getElementTypeOrSelf(panels).getIntOrFloatBitWidth();
   sizes.back() = 1;
@@ -72,8 +72,9 @@ static Value packFields(ImplicitLocOpBuilder &b, Value panels) {
       Value field = b.createOrFold<arith::BitcastOp>(
           b.getIntegerType(width), body.read(panels, indices));
       field = resizeInteger(b, field, b.getI32Type(), /*isUnsigned=*/true);
-      Value shift =
-          createInteger(b, b.getI32Type(), i % 2 * 16 + i / 2 * width);
+      Value shift = createInteger(
+          b, b.getI32Type(),
+          step == Step::Pairs ? i % 2 * 16 + i / 2 * width : i * width);
       word = b.createOrFold<arith::OrIOp>(
           b.createOrFold<arith::ShLIOp>(field, shift), word);
     }
@@ -108,7 +109,7 @@ static Weights packForGemm(ImplicitLocOpBuilder &b, const Weights &weights,
   packed.codes = pack(packed.codes, std::max<int64_t>(problem.blockSize, 1),
                       getWeightsPerLoad(plan.attr.getStep(), plan.weightType));
   if (plan.weightType.getIntOrFloatBitWidth() < 8)
-    packed.codes = packFields(b, packed.codes);
+    packed.codes = packFields(b, packed.codes, plan.attr.getStep());
   return packed;
 }
 

@@ -83,7 +83,8 @@ private:
   struct Tiling {
     int64_t tileRows, tileColumns, chunk, taskRows, taskColumns;
   };
-  Tiling tile(int64_t count, int64_t rowBytes, int64_t chunk) const;
+  Tiling tile(int64_t count, int64_t rowBytes, int64_t chunk,
+              int64_t minTiles) const;
   double getProductCost(Step step, const Tiling &tiling, int64_t count,
                         int64_t depth, Type weightType) const;
   Type getScratch(ArrayRef<int64_t> shape, Type element) const {
@@ -99,9 +100,11 @@ private:
 };
 } // namespace
 
-/// Cuts `count` rows of `rowBytes` each into register tiles and tasks.
-Planner::Tiling Planner::tile(int64_t count, int64_t rowBytes,
-                              int64_t chunk) const {
+/// Cuts `count` rows of `rowBytes` each into register tiles and tasks. Each
+/// task reads all its weights, so `minTiles` of them count for more than the
+/// cache.
+Planner::Tiling Planner::tile(int64_t count, int64_t rowBytes, int64_t chunk,
+                              int64_t minTiles) const {
   int64_t registers = target.tileRows * target.tileVectors;
   int64_t vectors = target.tileVectors;
   int64_t needed = ceilDiv(problem.columns, target.lanes);
@@ -124,8 +127,9 @@ Planner::Tiling Planner::tile(int64_t count, int64_t rowBytes,
       ceilDiv(problem.columns, splitsColumns ? workers : 1), tiling.chunk);
 
   int64_t tiles = ceilDiv(count, tiling.tileRows);
-  int64_t maxTiles = std::clamp<int64_t>(
-      target.blockBytes / (rowBytes * tiling.tileRows), 1, 10);
+  int64_t maxTiles =
+      std::clamp<int64_t>(target.blockBytes / (rowBytes * tiling.tileRows),
+                          target.hasVectors ? minTiles : 1, 11);
   int64_t tasks = ceilDiv(tiles, maxTiles);
   if (!splitsColumns && sets < workers)
     tasks = roundUp(tasks, workers);
@@ -163,16 +167,23 @@ Plan Planner::planGemm(Step step) const {
   int64_t depth =
       roundUp(taps * tapStride, getWeightsPerLoad(step, problem.weightType));
   int64_t rowSize = target.hasVectors ? padRow(depth, factor) : depth;
-  Tiling t = tile(rows, rowSize * getBytes(factor), 8 * target.lanes);
+  // Decoding needs registers that a tall tile leaves none of. Then a panel is
+  // decoded once, for as many rows as possible.
+  constexpr int64_t kMaxRowsWhileDecoding = 4;
+  bool stagesWeights =
+      problem.blockSize && rows > kMaxRowsWhileDecoding && target.hasVectors;
+  Tiling t = tile(rows, rowSize * getBytes(factor), 8 * target.lanes,
+                  stagesWeights ? 11 : 3);
+  SmallVector<Type> scratch = {getScratch({t.taskRows, rowSize}, factor),
+                               getScratch({t.taskRows, t.chunk}, sum)};
+  if (stagesWeights)
+    scratch.push_back(getScratch({depth, t.tileColumns}, factor));
   double copies = static_cast<double>(rows * sets * depth * getBytes(factor)) /
                   static_cast<double>(4 * target.lanes);
   return {PlanAttr::get(context, Algorithm::Gemm, step, t.tileRows,
                         t.tileColumns, t.taskRows, t.taskColumns, 0,
-                        problem.blockSize),
-          problem.weightType,
-          {getScratch({t.taskRows, rowSize}, factor),
-           getScratch({t.taskRows, t.chunk}, sum)},
-          t.chunk,
+                        problem.blockSize, stagesWeights),
+          problem.weightType, scratch, t.chunk,
           copies + getProductCost(step, t, rows, depth, problem.weightType)};
 }
 
@@ -201,8 +212,9 @@ Plan Planner::planWinograd(const WinogradVariant &variant) const {
                   ceilDiv(estimate(problem.rowSizes[2]), side);
   int64_t channels = roundUp(problem.depth, 2 * target.lanes);
   int64_t rowSize = padRow(channels, factor);
-  // Weights are read once for each task, and are large: allow larger tasks.
-  Tiling t = tile(tiles, elements * rowSize, 4 * target.lanes);
+
+  Tiling t =
+      tile(tiles, elements * rowSize * getBytes(factor), 4 * target.lanes, 3);
 
   // Cycles for each element of a tile and each vector of channels.
   constexpr double kInputCycles = 3.5, kOutputCycles = 2.5;
@@ -212,7 +224,8 @@ Plan Planner::planWinograd(const WinogradVariant &variant) const {
                       static_cast<double>(target.lanes);
   // A spare row keeps the elements of a tile in different cache sets.
   return {PlanAttr::get(context, Algorithm::Winograd, Step::Pairs, t.tileRows,
-                        t.tileColumns, t.taskRows, t.taskColumns, side, 0),
+                        t.tileColumns, t.taskRows, t.taskColumns, side, 0,
+                        false),
           factor,
           {getScratch({elements, t.taskRows | 1, rowSize}, factor),
            getScratch({elements, t.taskRows | 1, t.chunk}, sum),
@@ -253,7 +266,7 @@ Plan Planner::planChannelwise() const {
   height = ceilDiv(height, tasks);
   return {
       PlanAttr::get(context, Algorithm::Channelwise, problem.step, tileWidth,
-                    channels, height, width, 0, 0),
+                    channels, height, width, 0, 0, false),
       factor,
       {getScratch({(height - 1) * problem.strides[0] + span, positions, steps,
                    channels * perStep},
