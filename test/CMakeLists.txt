@@ -6,6 +6,8 @@ if(QUANT_OPS_SANITIZED)
   add_subdirectory(Fuzz)
 endif()
 
+add_subdirectory(Extension)
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(tools GLOBAL PROPERTY QUANT_OPS_TOOLS)

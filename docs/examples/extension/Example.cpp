@@ -42,7 +42,8 @@ AffineMap InterleavedAttr::getIndexMap(unsigned rank) const {
 }
 
 AffineMap CodebookAttr::getShapeMap(unsigned rank) const {
-  return AffineMap::get(rank, 0, getAffineConstantExpr(getCount(), getContext()));
+  return AffineMap::get(rank, 0,
+                        getAffineConstantExpr(getCount(), getContext()));
 }
 
 /// Calls the module's function `name`. Returns null if there is none with these

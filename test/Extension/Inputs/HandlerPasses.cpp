@@ -21,10 +21,9 @@ struct RegisterHandler : PassWrapper<RegisterHandler, OperationPass<>> {
   void runOnOperation() override {
     MLIRContext other;
     for (MLIRContext *context : {&other, &getContext()}) {
-      LogicalResult result =
-          context->getOrLoadDialect<QuantOpsDialect>()
-              ->registerHandler<PerChannelAttr>(
-                  std::make_shared<GranularityHandler>());
+      LogicalResult result = context->getOrLoadDialect<QuantOpsDialect>()
+                                 ->registerHandler<PerChannelAttr>(
+                                     std::make_shared<GranularityHandler>());
       llvm::errs() << (succeeded(result) ? "registered\n" : "refused\n");
       if (failed(result))
         signalPassFailure();
