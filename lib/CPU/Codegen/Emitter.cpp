@@ -110,6 +110,13 @@ void Emitter::ifBelow(Index index, Index bound, function_ref<void()> onTrue,
 //===----------------------------------------------------------------------===//
 
 Value Emitter::splat(Value scalar, int64_t lanes) {
+  // Upstream cannot broadcast a float that LLVM holds as an integer.
+  auto real = dyn_cast<FloatType>(scalar.getType());
+  if (real && real.getWidth() < 32) {
+    Value bits =
+        createOrFold<arith::BitcastOp>(getIntegerType(real.getWidth()), scalar);
+    return reinterpret(splat(bits, lanes), real);
+  }
   return createOrFold<vector::BroadcastOp>(
       VectorType::get(lanes, scalar.getType()), scalar);
 }

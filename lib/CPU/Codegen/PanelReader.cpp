@@ -75,18 +75,25 @@ Value PanelReader::loadScale(Index block, int64_t vector) const {
       scales.load(firstParameter + (block * vectors + vector) * lanes, lanes));
 }
 
-/// Returns the factors of step `index` of the codes packed in each lane.
-Value PanelReader::decodeField(Value word, int64_t index, ZeroPoint z) const {
+/// Returns step `index` of the pairs that are packed in each lane at `offset`.
+Value PanelReader::decodePairs(Index offset, int64_t index, ZeroPoint z) const {
   int64_t width = codeType.getIntOrFloatBitWidth();
+  Value halves = e.reinterpret(codes.load(offset, getLoadSize()), factorType);
+  halves = withConstant<arith::ShLIOp>(e, halves, 16 - (index + 1) * width);
+  halves = withConstant<arith::ShRSIOp>(e, halves, 16 - width);
+  return subtract(e, halves, z.whole);
+}
 
-  if (step == Step::Pairs) {
-    Value halves = e.reinterpret(word, factorType);
-    halves = withConstant<arith::ShLIOp>(e, halves, 16 - (index + 1) * width);
-    return subtract(e, withConstant<arith::ShRSIOp>(e, halves, 16 - width),
-                    z.whole);
-  }
-  int64_t position = index * width % 16;
-  word = withConstant<arith::ShRUIOp>(e, word, index * width - position);
+/// Returns field `index` of each lane at `offset` as f32. If other codes follow
+/// the vector, a load from a later byte takes the place of a shift.
+Value PanelReader::decodeField(Index offset, int64_t index, bool isFollowed,
+                               ZeroPoint z) const {
+  int64_t width = codeType.getIntOrFloatBitWidth();
+  int64_t byte = index * width / 8, position = index * width % 8;
+  Value word =
+      e.reinterpret(codes.load(offset + (isFollowed ? byte : 0), getLoadSize()),
+                    e.getI32Type());
+  word = withConstant<arith::ShRUIOp>(e, word, isFollowed ? 0 : 8 * byte);
   if (!codeType.isInteger()) {
     Value bits = e.resize(withConstant<arith::ShRUIOp>(e, word, position),
                           e.getIntegerType(width));
@@ -94,7 +101,7 @@ Value PanelReader::decodeField(Value word, int64_t index, ZeroPoint z) const {
   }
 
   // The field is read where it lies, as mantissa bits of a power of two that is
-  // then subtracted with the zero point: no shift and no conversion. With the
+  // then subtracted with the zero point, so it needs no conversion. With the
   // upper half all ones, one mask selects both the field and the exponent.
   int64_t exponent = 23 - position;
   word = e.makeOpaque(withConstant<arith::OrIOp>(e, word, ~0xffff));
@@ -110,20 +117,20 @@ Value PanelReader::decodeField(Value word, int64_t index, ZeroPoint z) const {
 }
 
 int64_t PanelReader::getLoadSize() const {
-  return lanes * (codeType.getIntOrFloatBitWidth() < 8 ? 1 : perLoad);
+  return lanes * (codeType.getIntOrFloatBitWidth() < 8 ? 4 : perLoad);
 }
 
-std::function<Value(int64_t)> PanelReader::load(Index number, int64_t vector,
-                                                ZeroPoint z) const {
-  Value loaded = codes.load(
-      firstCode + (number * vectors + vector) * getLoadSize(), getLoadSize());
-  return [this, loaded, z](int64_t index) {
-    if (codeType.getIntOrFloatBitWidth() < 8)
-      return decodeField(loaded, index, z);
-    Value wide = step == Step::Float ? toFloats(e, loaded)
-                                     : e.resize(loaded, factorType);
-    return subtract(e, subtract(e, wide, z.whole), z.real);
-  };
+Value PanelReader::read(Index number, int64_t vector, int64_t index,
+                        ZeroPoint z) const {
+  Index offset = firstCode + (number * vectors + vector) * getLoadSize();
+  if (codeType.getIntOrFloatBitWidth() < 8)
+    return step == Step::Pairs
+               ? decodePairs(offset, index, z)
+               : decodeField(offset, index, vector + 1 < vectors, z);
+  Value loaded = codes.load(offset, getLoadSize());
+  Value wide =
+      step == Step::Float ? toFloats(e, loaded) : e.resize(loaded, factorType);
+  return subtract(e, subtract(e, wide, z.whole), z.real);
 }
 
 void PanelReader::prefetchNext(Index number) const {
@@ -153,9 +160,12 @@ void PanelReader::stage(const Buffer &scratch, Index offset) {
       Index number = block * getLoadsPerBlock() + i;
       prefetchNext(number);
       for (int64_t vector = 0; vector < vectors; ++vector) {
-        auto decode = load(number, vector, z[vector]);
+        auto decoded = llvm::map_to_vector(
+            llvm::seq(getStepsPerLoad()), [&](int64_t index) {
+              return read(number, vector, index, z[vector]);
+            });
         for (int64_t index = 0; index < getStepsPerLoad(); ++index) {
-          Value factor = decode(index);
+          Value factor = decoded[index];
           if (foldsScales)
             factor = arith::MulFOp::create(e, factor, scale[vector]);
           Index position = number * getStepsPerLoad() + index;

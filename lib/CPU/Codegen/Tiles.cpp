@@ -34,12 +34,10 @@ SmallVector<Value> Tiles::sumBlock(const Tile &tile, Index block) {
   });
 
   auto addLoad = [&](Index number, MutableArrayRef<Value> partials) {
-    auto decoders =
-        llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
-          return weights.load(number, vector, z[vector]);
-        });
     for (int64_t i = 0; i < steps; ++i) {
-      auto rhs = llvm::map_to_vector(decoders, [&](auto &fn) { return fn(i); });
+      auto rhs = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+        return weights.read(number, vector, i, z[vector]);
+      });
       Index first = tile.factors + (number * steps + i) * getDepth(step);
       for (int64_t row = 0; row < tile.rows; ++row) {
         Value lhs = broadcastFactors(first + factorStride * row);

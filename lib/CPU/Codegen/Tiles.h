@@ -26,9 +26,8 @@ public:
   /// Returns a vector's f32 scales, or null if the factors need none.
   Value loadScale(Index block, int64_t vector) const;
 
-  /// Loads codes, and returns a function that decodes each of their steps.
-  std::function<Value(int64_t)> load(Index number, int64_t vector,
-                                     ZeroPoint z) const;
+  /// Returns a vector's factors for step `index` of load `number`.
+  Value read(Index number, int64_t vector, int64_t index, ZeroPoint z) const;
   /// Asks for the weights that follow the panel, at the pace of its loads.
   void prefetchNext(Index number) const;
 
@@ -41,7 +40,9 @@ public:
 
 private:
   int64_t getLoadSize() const;
-  Value decodeField(Value word, int64_t index, ZeroPoint z) const;
+  Value decodePairs(Index offset, int64_t index, ZeroPoint z) const;
+  Value decodeField(Index offset, int64_t index, bool isFollowed,
+                    ZeroPoint z) const;
 
   Emitter &e;
   Step step;

@@ -58,14 +58,14 @@ static Value makePanels(ImplicitLocOpBuilder &b, Value matrix,
   return permuteDims(b, matrix, order);
 }
 
-/// Packs the codes of each load into a 32-bit lane; see `getWeightsPerLoad`.
+/// Packs the codes of each load into four bytes; see `getWeightsPerLoad`.
 static Value packFields(ImplicitLocOpBuilder &b, Value panels, Step step) {
   SmallVector<Index> sizes = getSizes(b, panels);
   int64_t width = getElementTypeOrSelf(panels).getIntOrFloatBitWidth();
   sizes.back() = 1;
   SmallVector<AffineExpr> indices(
       b.getMultiDimIdentityMap(sizes.size()).getResults());
-  return buildElementwise(b, sizes, [&](GenericBody &body) {
+  Value words = buildElementwise(b, sizes, [&](GenericBody &body) {
     Value word = createInteger(b, b.getI32Type(), 0);
     for (int64_t i = 0; i < 32 / width; ++i) {
       indices.back() = b.getAffineConstantExpr(i);
@@ -79,6 +79,15 @@ static Value packFields(ImplicitLocOpBuilder &b, Value panels, Step step) {
           b.createOrFold<arith::ShLIOp>(field, shift), word);
     }
     return word;
+  });
+  sizes.back() = 4;
+  indices.back() = b.getAffineConstantExpr(0);
+  return buildElementwise(b, sizes, [&](GenericBody &body) {
+    Value shift = arith::IndexCastOp::create(
+        b, b.getI32Type(), (body.getIndex(sizes.size() - 1) * 8).get(b));
+    return resizeInteger(
+        b, arith::ShRUIOp::create(b, body.read(words, indices), shift),
+        b.getI8Type());
   });
 }
 

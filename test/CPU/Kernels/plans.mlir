@@ -1,0 +1,73 @@
+// DEFINE: %{plan} = quant-opt %s --quant-ops-cpu-select-kernels
+// RUN: %{plan}=target=avx2 | FileCheck %s --check-prefixes=CHECK,AVX2
+// RUN: %{plan}=target=avx512-vnni | FileCheck %s --check-prefixes=CHECK,VNNI
+// RUN: %{plan}=target=portable | FileCheck %s --check-prefix=PORTABLE
+// RUN: not %{plan}=target=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
+// PORTABLE-NOT: algorithm = winograd
+// UNKNOWN: error: the target (z80) must be one of avx512-vnni, avx512, avx-vnni, avx2
+
+!x = !quant_ops.tensor<1x28x28x128xui8, symmetric>
+!w = !quant_ops.tensor<64x128x3x3xi8, symmetric>
+!y = !quant_ops.tensor<1x26x26x64xi32, symmetric>
+
+// The larger tile needs sums below 2^25. 1152 * 255 * 114 is, and with 115 it
+// is not.
+// CHECK-LABEL: @winograd_needs_room
+// AVX2: algorithm = winograd{{.*}} winograd_side = 4
+// AVX2: algorithm = winograd{{.*}} winograd_side = 2
+func.func @winograd_needs_room(%x: !x, %s: f32) -> (!y, !y) {
+  %small = arith.constant dense<114> : tensor<64x128x3x3xi8>
+  %large = arith.constant dense<115> : tensor<64x128x3x3xi8>
+  %a = quant_ops.make_per_tensor %small, %s : (tensor<64x128x3x3xi8>, f32) -> !w
+  %b = quant_ops.make_per_tensor %large, %s : (tensor<64x128x3x3xi8>, f32) -> !w
+  %0 = quant_ops.conv %x, %a {channels_last} : (!x, !w) -> !y
+  %1 = quant_ops.conv %x, %b {channels_last} : (!x, !w) -> !y
+  return %0, %1 : !y, !y
+}
+
+!a = !quant_ops.tensor<8x64xui8, symmetric>
+!b = !quant_ops.tensor<64x32xi8, symmetric>
+!c = !quant_ops.tensor<8x32xi32, symmetric>
+
+// Without VNNI, bytes are multiplied only where no pair can saturate.
+// CHECK-LABEL: @bytes_must_not_saturate
+// CHECK: step = quads
+// AVX2: step = pairs
+// VNNI: step = quads
+// AVX2: step = pairs
+// VNNI: step = quads
+func.func @bytes_must_not_saturate(%x: !a, %s: f32, %unknown: !b) -> (!c, !c, !c) {
+  %small = arith.constant dense<-64> : tensor<64x32xi8>
+  %large = arith.constant dense<65> : tensor<64x32xi8>
+  %safe = quant_ops.make_per_tensor %small, %s : (tensor<64x32xi8>, f32) -> !b
+  %unsafe = quant_ops.make_per_tensor %large, %s : (tensor<64x32xi8>, f32) -> !b
+  %0 = quant_ops.matmul %x, %safe : (!a, !b) -> !c
+  %1 = quant_ops.matmul %x, %unsafe : (!a, !b) -> !c
+  %2 = quant_ops.matmul %x, %unknown : (!a, !b) -> !c
+  return %0, %1, %2 : !c, !c, !c
+}
+
+// CHECK-LABEL: @depthwise
+// CHECK: algorithm = channelwise
+func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32> {
+  %0 = quant_ops.conv %x, %w {channels_last, groups = 128} : (!x, !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32>
+  return %0 : tensor<1x26x26x128xf32>
+}
+
+!blocks = !quant_ops.tensor<64x32xi4, per_block<32, 1>, symmetric>
+
+// CHECK-LABEL: @weight_only
+// CHECK: step = float{{.*}} block_size = 32, stages_weights = false
+// CHECK: step = float{{.*}} block_size = 32, stages_weights = true
+func.func @weight_only(%one: tensor<1x64xf32>, %many: tensor<?x64xf32>, %w: !blocks) -> (tensor<1x32xf32>, tensor<?x32xf32>) {
+  %0 = quant_ops.matmul %one, %w : (tensor<1x64xf32>, !blocks) -> tensor<1x32xf32>
+  %1 = quant_ops.matmul %many, %w : (tensor<?x64xf32>, !blocks) -> tensor<?x32xf32>
+  return %0, %1 : tensor<1x32xf32>, tensor<?x32xf32>
+}
+
+// CHECK-LABEL: @dynamic_weights
+// CHECK-NEXT: quant_ops.matmul
+func.func @dynamic_weights(%x: tensor<4x?xf32>, %w: tensor<?x4xf32>) -> tensor<4x4xf32> {
+  %0 = quant_ops.matmul %x, %w : (tensor<4x?xf32>, tensor<?x4xf32>) -> tensor<4x4xf32>
+  return %0 : tensor<4x4xf32>
+}
