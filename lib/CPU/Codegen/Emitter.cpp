@@ -109,16 +109,20 @@ void Emitter::ifBelow(Index index, Index bound, function_ref<void()> onTrue,
 // Vectors
 //===----------------------------------------------------------------------===//
 
-Value Emitter::splat(Value scalar, int64_t lanes) {
-  // Upstream cannot broadcast a float that LLVM holds as an integer.
+/// Upstream cannot build a vector of floats that LLVM holds as integers.
+static Value toMovableType(Emitter &e, Value scalar) {
   auto real = dyn_cast<FloatType>(scalar.getType());
-  if (real && real.getWidth() < 32) {
-    Value bits =
-        createOrFold<arith::BitcastOp>(getIntegerType(real.getWidth()), scalar);
-    return reinterpret(splat(bits, lanes), real);
-  }
-  return createOrFold<vector::BroadcastOp>(
-      VectorType::get(lanes, scalar.getType()), scalar);
+  if (!real || real.getWidth() >= 32)
+    return scalar;
+  return e.createOrFold<arith::BitcastOp>(e.getIntegerType(real.getWidth()),
+                                          scalar);
+}
+
+Value Emitter::splat(Value scalar, int64_t lanes) {
+  Value movable = toMovableType(*this, scalar);
+  return reinterpret(createOrFold<vector::BroadcastOp>(
+                         VectorType::get(lanes, movable.getType()), movable),
+                     scalar.getType());
 }
 
 Value Emitter::getZeros(Type element, int64_t lanes) {
@@ -138,6 +142,8 @@ Value Emitter::resize(Value vector, Type element, bool isUnsigned) {
 
 Value Emitter::reinterpret(Value vector, Type element) {
   auto from = cast<VectorType>(vector.getType());
+  if (from.getElementType() == element)
+    return vector;
   int64_t lanes = from.getNumElements() * from.getElementTypeBitWidth() /
                   element.getIntOrFloatBitWidth();
   return createOrFold<vector::BitCastOp>(VectorType::get(lanes, element),
@@ -224,9 +230,11 @@ Value Buffer::load(Index offset, int64_t lanes, Index stride) const {
   if (isContiguous(lanes, stride))
     return vector::LoadOp::create(*e, type, flat, offset.get(*e));
   auto elements = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-    return loadScalar(offset + stride * lane);
+    return toMovableType(*e, loadScalar(offset + stride * lane));
   });
-  return vector::FromElementsOp::create(*e, type, elements);
+  return e->reinterpret(vector::FromElementsOp::create(
+                            *e, type.clone(elements[0].getType()), elements),
+                        getElementType());
 }
 
 void Buffer::store(Value vector, Index offset, Index stride) const {
