@@ -43,8 +43,10 @@ use_conda() {
   if [[ ! -x $prefix/bin/mlir-tblgen ]]; then
     conda=$(find_conda) || die "micromamba, mamba or conda must be on PATH"
     say "Installing from conda-forge into build/toolchain: ${conda_packages[*]}"
-    "$conda" create -y -q -p "$prefix" --override-channels -c conda-forge \
-      "${conda_packages[@]}"
+    "$conda" create -y -p "$prefix" --override-channels -c conda-forge \
+      "${conda_packages[@]}" >&2 || die "conda could not install them.
+On Debian 12, have root run this instead:
+  apt-get install $*"
   fi
   export PATH=$prefix/bin:$PATH
   llvm_bin=$prefix/bin
@@ -76,7 +78,7 @@ Elsewhere, put micromamba on PATH and run this again. It takes from conda-forge:
   toolchain_flags=()
   case $source in
   apt) use_debian "${missing[@]}" ;;
-  conda) use_conda ;;
+  conda) use_conda "${missing[@]}" ;;
   *) die "QUANT_OPS_TOOLCHAIN must be apt or conda, not '$source'" ;;
   esac
   toolchain_flags+=("-DMLIR_DIR=${llvm_bin%/bin}/lib/cmake/mlir"

@@ -1,0 +1,123 @@
+"""Shows that the seeded programs can fail: plants each fault in a copy of the project in turn."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+COPY = ROOT / "build" / "planted"
+# What is wrong, the file under lib/, the right and the wrong text, and the kinds to run.
+FAULTS = [
+    (
+        "unsigned codes are sign-extended",
+        "Utils/Arithmetic.cpp",
+        "isUnsigned ? b.createOrFold<arith::ExtUIOp>",
+        "isUnsigned ? b.createOrFold<arith::ExtSIOp>",
+        "dequantize",
+    ),
+    (
+        "ties round away from zero",
+        "Utils/Arithmetic.cpp",
+        "Value code = math::RoundEvenOp",
+        "Value code = math::RoundOp",
+        "quantize",
+    ),
+    (
+        "double rounding ignores the sign",
+        "Utils/Arithmetic.cpp",
+        "constant(-kLeadingOne)",
+        "constant(kLeadingOne)",
+        "requantize",
+    ),
+    (
+        "the first packed element is in the highest bits",
+        "Utils/Arithmetic.cpp",
+        "(position % perByte * width)",
+        "((Index(perByte - 1) - position % perByte) * width)",
+        "dequantize",
+    ),
+    (
+        "tuned code pads with the code 0",
+        "CPU/Codegen/KernelEmitter.cpp",
+        "padding = createZero(e, factorType);",
+        "padding = op.getZeroPoint() ? arith::SubIOp::create(e, createZero(e, factorType), "
+        "resizeInteger(e, op.getZeroPoint(), factorType)) : createZero(e, factorType);",
+        "conv layer",
+    ),
+    (
+        "the last, partial tile of columns is skipped",
+        "CPU/Codegen/Tiles.cpp",
+        "columns.ceilDiv(width)",
+        "(columns / width).max(1)",
+        "matmul layer",
+    ),
+    (
+        "a transposed kernel is read from one tap too early",
+        "Utils/Phases.cpp",
+        "(taps - 1) * step + first",
+        "(taps - 1) * step",
+        "conv_transpose",
+    ),
+    (
+        "the channel axis does not follow a transpose",
+        "Transforms/Support/Layouts.cpp",
+        "PerChannelAttr::get(type.getContext(), axis)}",
+        "PerChannelAttr::get(type.getContext(), std::min<int64_t>(dim, rank - 1))}",
+        "storage_ops network",
+    ),
+    (
+        "a maximum of unsigned codes is signed",
+        "Transforms/Support/Elements.cpp",
+        "isUnsigned ? arith::MaxUIOp",
+        "isUnsigned ? arith::MaxSIOp",
+        "network unified",
+    ),
+    (
+        "a bias at another scale enters the accumulator",
+        "Transforms/FuseQDQ.cpp",
+        "parameter.scale != accumulation.scales[channel]",
+        "parameter.scale == 0",
+        "network",
+    ),
+]
+
+
+def build():
+    command = [COPY / "tools" / "dev", "build", "quant-opt", "quant-run"]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def first_failure(kinds):
+    command = [sys.executable, Path(__file__).with_name("differential.py"), "--seeds=0:300"]
+    command += [f"--bin={COPY}/build/bin", f"--failures={COPY}/failures", "--shrink=0"]
+    command += ["--max-failures=1", "--kind", *kinds.split()]
+    lines = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
+    return lines[0].split("/failures/")[1][:100] if lines[0].startswith("FAIL") else None
+
+
+def main():
+    for part in ("include", "lib", "tools", "test"):
+        shutil.copytree(
+            ROOT / part, COPY / part, ignore=lambda *_: ["Examples"], dirs_exist_ok=True
+        )
+    shutil.copy(ROOT / "CMakeLists.txt", COPY)
+    missed = 0
+    for what, name, right, wrong, kinds in FAULTS:
+        path = COPY / "lib" / name
+        text = path.read_text()
+        if text.count(right) != 1:
+            sys.exit(f"lib/{name} no longer has `{right}` just once; plant this fault anew")
+        try:
+            path.write_text(text.replace(right, wrong))
+            build()
+        finally:
+            path.write_text(text)
+        failure = first_failure(kinds)
+        missed += failure is None
+        print(f"{what}: {failure or 'MISSED'}", flush=True)
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
