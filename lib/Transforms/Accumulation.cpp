@@ -20,7 +20,8 @@ static double countTerms(ProductOpInterface op) {
   if (ShapedType::isDynamicShape(sizes))
     return INFINITY;
   auto transposed = dyn_cast<ConvTransposeOp>(*op);
-  return llvm::product_of(sizes) / (transposed ? transposed.getGroups() : 1);
+  return llvm::product_of(sizes, 1.0) /
+         (transposed ? transposed.getGroups() : 1);
 }
 
 static LogicalResult checkOperand(Sweep &sweep, Value operand, StringRef name) {

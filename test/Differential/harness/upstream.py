@@ -275,6 +275,7 @@ def total(p, x, axis):
     bound = oracle.real_form_bound(x.shape[axis], (np.abs(x.data) + x.slack).sum(axis))
     init = filled(p, result, x, 0)
     return p.emit(
-        f"linalg.reduce {{ arith.addf }} {ins(x)} outs({init.name} : {init.type}) dimensions = [{axis}]",
+        f"linalg.reduce {{ arith.addf }} {ins(x)} outs({init.name} : {init.type}) "
+        f"dimensions = [{axis}]",
         replace(result, slack=result.slack + bound),
     )

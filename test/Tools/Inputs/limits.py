@@ -33,7 +33,7 @@ for text, message in [
         "the element count is over the limit of 17179869184",
     ),
     (
-        '%0 = arith.constant dense_resource<b> : tensor<2xf32>\n'
+        "%0 = arith.constant dense_resource<b> : tensor<2xf32>\n"
         '{-# dialect_resources: { builtin: { b: "0x040000000000803F" } } #-}',
         "takes 8 bytes, but its resource has 4",
     ),
