@@ -70,7 +70,7 @@ struct CompiledModule {
 struct FailedCheck : llvm::ErrorInfo<FailedCheck, llvm::StringError> {
   explicit FailedCheck(const Twine &message)
       : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}
-  static char ID;
+  static char ID; // NOLINT(readability-identifier-naming)
 };
 
 /// Lowers a module that `prepareEntry` has seen to LLVM IR, using it up.
