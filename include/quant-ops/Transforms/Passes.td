@@ -67,7 +67,7 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
     | add, subtract, maximum, minimum, sum pooling, mean | i32 arithmetic | 2^-20 of the largest possible result |
     | multiply; divide by a constant | an i32 or i64 product | 2^-28 of the largest possible result |
     | any function of one value of at most 8 bits | a table | nothing |
-    | `linalg.softmax` | tables of `exp`, and a reciprocal per row | 2^-20; 2^-11 if the input has over 16 bits |
+    | softmax, as `linalg.softmax` or spelled out | tables of `exp`, and a reciprocal per row | 2^-20; 2^-11 if the input has over 16 bits |
   }];
   let options = [
     Option<"rounding", "rounding", "::mlir::quant_ops::Rounding",

@@ -48,6 +48,9 @@ FailureOr<Fixed>
 buildInIntegers(Sweep &sweep, ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                 function_ref<FailureOr<Fixed>(Value)> getFixed);
 
+/// Replaces `op` by a `linalg.softmax`, if it ends one that is spelled out.
+void recomposeSoftmax(Sweep &sweep, Operation *op);
+
 /// Builds the softmax of `x` along `axis`.
 Fixed buildSoftmax(ImplicitLocOpBuilder &b, Fixed x, int64_t axis);
 

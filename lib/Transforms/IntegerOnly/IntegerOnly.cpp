@@ -218,6 +218,12 @@ static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding) {
       generalize(sweep, op);
     }
 
+  DenseSet<Operation *> between(llvm::from_range, findFloatOps(sweep));
+  sweep.forEach([&](Operation *op) {
+    if (between.contains(op))
+      recomposeSoftmax(sweep, op);
+  });
+
   Converter converter(sweep, rounding);
   // An op that only follows a failure is not reported again.
   DenseSet<Operation *> failures;

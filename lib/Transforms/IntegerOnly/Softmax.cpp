@@ -4,12 +4,66 @@
 
 #include "Transforms/IntegerOnly/FixedPoint.h"
 #include "Transforms/Support/Elements.h"
+#include "Transforms/Support/Evaluate.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+
+/// The axis along which `sum` adds up `terms`, if that is all that it does.
+static std::optional<unsigned> getSummedAxis(Element sum, Value terms) {
+  auto op = sum.value.getDefiningOp<linalg::LinalgOp>();
+  if (!op || op->getNumOperands() != 2 || op->getOperand(0) != terms ||
+      op.getNumReductionLoops() != 1 || getSplatFloat(op->getOperand(1)) != 0.0)
+    return std::nullopt;
+  Block *body = op.getBlock();
+  auto add =
+      body->getTerminator()->getOperand(0).getDefiningOp<arith::AddFOp>();
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  SmallVector<unsigned> axes;
+  op.getReductionDims(axes);
+  if (!add || !maps[0].isIdentity() || maps[1] != sum.map ||
+      !llvm::all_of(body->getArguments(),
+                    [&](Value argument) {
+                      return llvm::is_contained(add->getOperands(), argument);
+                    }) ||
+      !llvm::all_of(llvm::seq(maps[0].getNumDims()), [&](unsigned dim) {
+        return sum.map.isFunctionOfDim(dim) == (dim != axes[0]);
+      }))
+    return std::nullopt;
+  return axes[0];
+}
+
+void quant_ops::recomposeSoftmax(Sweep &sweep, Operation *op) {
+  if (op->getNumResults() != 1 || !isFloatTensor(op->getResult(0)))
+    return;
+  Element result = Element::of(op->getResult(0));
+  if (!isa_and_present<arith::DivFOp>(result.getOp()))
+    return;
+  Element terms = result.getOperand(0);
+  if (!terms.isInOrder() || !isa_and_present<math::ExpOp>(terms.getOp()))
+    return;
+  std::optional<unsigned> axis =
+      getSummedAxis(result.getOperand(1).skipCopies(), terms.value);
+  if (!axis)
+    return;
+  // What is subtracted, usually the maximum, cancels if a whole row shares it.
+  Element x = terms.getOperand(0);
+  if (isa_and_present<arith::SubFOp>(x.getOp()))
+    if (Element shift = x.getOperand(1).skipCopies();
+        shift.isTensor() && !llvm::is_contained(shift.getVaryingAxes(), *axis))
+      x = x.getOperand(0);
+  if (!x.isInOrder() || x.value.getType() != result.value.getType())
+    return;
+  sweep.setInsertionPoint(op);
+  ImplicitLocOpBuilder b = sweep.at(op->getLoc());
+  Value init = createEmptyLike(b, x.value, x.getType());
+  sweep.replace(
+      op, linalg::SoftmaxOp::create(b, init.getType(), x.value, init, *axis)
+              ->getResult(0));
+}
 
 /// Exponentials and probabilities have this many bits after the point.
 static constexpr int kFractionBits = 30;

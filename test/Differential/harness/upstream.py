@@ -164,11 +164,30 @@ def unary(p, name, x):
     return generic(p, [x], empty(p, x, x), result, body)
 
 
+def spelled_out_softmax(p, x, axis):
+    whole = loops(range(len(x.shape)))
+    row, rows = whole[:axis] + whole[axis + 1 :], like(x, x.data.sum(axis))
+
+    def reduce(source, name, start):
+        init, body = filled(p, rows, x, start), [f"%y = arith.{name} %a, %out : f32"]
+        return generic(p, [source], init, rows, body, [whole, row], [axis])
+
+    def combine(source, name, per_row):
+        body = [f"%y = arith.{name} %a, %b : f32"]
+        return generic(p, [source, per_row], empty(p, x, x), x, body, [whole, row, whole])
+
+    shifted = combine(x, "subf", reduce(x, "maximumf", -np.inf))
+    terms = p.emit(f"math.exp {shifted.name} : {x.type}", x)
+    return combine(terms, "divf", reduce(terms, "addf", 0))
+
+
 def softmax(p, x, axis):
     weights = np.exp(x.data.astype(np.float64) - x.data.max(axis, keepdims=True))
     data = weights / weights.sum(axis, keepdims=True)
     shift = np.broadcast_to(x.slack, x.shape).max(axis, keepdims=True)
     result = like(x, data, np.minimum(data * np.expm1(2 * shift + 2.0**-11), 1) + 2.0**-20)
+    if p.choices.chance("spelled out"):
+        return replace(result, name=spelled_out_softmax(p, x, axis).name)
     return p.emit(f"linalg.softmax dimension({axis}) {ins(x)} {outs(empty(p, x, x))}", result)
 
 
