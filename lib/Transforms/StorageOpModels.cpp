@@ -57,6 +57,8 @@ public:
     if (!op.hasPureTensorSemantics() || op->getNumResults() != 1 ||
         !isFloat(op->getResult(0)) || !read(getYielded(), Role::Element))
       inputs.clear();
+    else if (!writesEveryElement(op))
+      inputs.push_back({op.getDpsInits()[0]});
   }
 
   Value build(OpBuilder &builder, IRMapping &storage, Type elementType,
@@ -272,6 +274,10 @@ static Inputs getInputs(tensor::ConcatOp op) {
   });
 }
 
+static Role getCommonRole(ArrayRef<Role> roles) {
+  return !roles.empty() && llvm::all_equal(roles) ? roles[0] : Role::Element;
+}
+
 /// The role of the padding for `user`: that of a bound, if it is a pooling each
 /// of whose windows reaches past the padding.
 static Role getPaddingRole(tensor::PadOp pad, Operation *user) {
@@ -280,8 +286,6 @@ static Role getPaddingRole(tensor::PadOp pad, Operation *user) {
       llvm::count(user->getOperands(), pad.getResult()) != 1 ||
       user->getOperand(0) != pad.getResult())
     return Role::Element;
-  std::optional<Extremum> extremum = Extremum::match(
-      pool.getBlock()->getTerminator()->getOperand(0).getDefiningOp());
   SmallVector<int64_t> ranges = pool.getStaticLoopRanges();
   SmallVector<unsigned> reductions;
   pool.getReductionDims(reductions);
@@ -297,7 +301,11 @@ static Role getPaddingRole(tensor::PadOp pad, Operation *user) {
     if (std::max(pad.getStaticLow()[dim], pad.getStaticHigh()[dim]) >= window)
       return Role::Element;
   }
-  return extremum ? getRole(*extremum) : Role::Element;
+  SmallVector<Role> roles;
+  for (const StorageInput &input : BodyReader(pool).inputs)
+    if (input.value == pad.getResult())
+      roles.push_back(input.role);
+  return getCommonRole(roles);
 }
 
 static Inputs getInputs(tensor::PadOp op) {
@@ -308,12 +316,9 @@ static Inputs getInputs(tensor::PadOp op) {
   auto roles = llvm::map_to_vector(getElementUsers(op), [&](Operation *user) {
     return getPaddingRole(op, user);
   });
-  return {
-      {op.getSource(),
-       getAxesWhere(op.getSource(), [&](int64_t d) { return !padded[d]; })},
-      {padding,
-       {},
-       !roles.empty() && llvm::all_equal(roles) ? roles[0] : Role::Element}};
+  return {{op.getSource(),
+           getAxesWhere(op.getSource(), [&](int64_t d) { return !padded[d]; })},
+          {padding, {}, getCommonRole(roles)}};
 }
 
 //===----------------------------------------------------------------------===//

@@ -109,3 +109,21 @@ func.func @other_spellings(%bits: tensor<4x6xi8>, %rows: tensor<3x1xindex>, %sha
   %3 = linalg.elementwise kind=#linalg.elementwise_kind<min_signed> ins(%x, %six : !f, !f) outs(%x : !f) -> !f
   return %0, %1, %2, %3 : tensor<3x6xf32>, tensor<?xf32>, tensor<4xf32>, !f
 }
+
+// Off the diagonal, the result keeps the zeros of `outs`, whose code is 9.
+// CHECK-LABEL: @partly_written
+//       CHECK: %[[ZEROS:.*]] = linalg.fill ins(%c9_i8
+//       CHECK: linalg.generic {{.*}} outs(%[[ZEROS]] :
+func.func @partly_written(%bits: tensor<4xi8>) -> tensor<4x4xf32> {
+  %s = arith.constant 0.5 : f32
+  %z = arith.constant 9 : i32
+  %zeros = arith.constant dense<0.0> : tensor<4x4xf32>
+  %q = quant_ops.make_per_tensor %bits, %s, %z : (tensor<4xi8>, f32, i32) -> !quant_ops.tensor<4xi8>
+  %x = quant_ops.dequantize %q : (!quant_ops.tensor<4xi8>) -> tensor<4xf32>
+  %y = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (i, i)>], iterator_types = ["parallel"]}
+      ins(%x : tensor<4xf32>) outs(%zeros : tensor<4x4xf32>) {
+  ^bb0(%a: f32, %out: f32):
+    linalg.yield %a : f32
+  } -> tensor<4x4xf32>
+  return %y : tensor<4x4xf32>
+}

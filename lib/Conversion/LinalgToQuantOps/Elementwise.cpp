@@ -74,6 +74,8 @@ static std::optional<Element> getParameter(ImplicitLocOpBuilder &b,
   if (TypedAttr constant = getSplatConstant(element.value))
     return Element{arith::ConstantOp::create(b, constant), {}};
   element = element.skipCopies();
+  if (auto fill = element.value.getDefiningOp<linalg::FillOp>())
+    element.value = fill.value();
   size_t rank = element.map.getNumDims();
   if (isInLoop(element.value) ||
       (rank > 1 && element.getVaryingAxes().size() == rank))

@@ -21,6 +21,17 @@ bool quant_ops::isElementwise(linalg::LinalgOp op) {
          });
 }
 
+bool quant_ops::writesEveryElement(linalg::LinalgOp op) {
+  OpOperand *init = op.getDpsInitOperand(0);
+  AffineMap map = op.getMatchingIndexingMap(init);
+  return map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
+         llvm::all_of(llvm::zip(map.getResults(), op.getShape(init)),
+                      [](auto dim) {
+                        return isa<AffineDimExpr>(std::get<0>(dim)) ||
+                               std::get<1>(dim) == 1;
+                      });
+}
+
 OpOperand *quant_ops::getMatchingOperand(Value value) {
   auto argument = dyn_cast<BlockArgument>(value);
   if (!argument)
