@@ -1,4 +1,5 @@
 import os
+import platform
 import shutil
 
 import lit.formats
@@ -44,3 +45,5 @@ config.environment.update(
 )
 if os.environ.get("QUANT_OPS_SLOW_TESTS"):
     config.available_features.add("slow")
+if platform.machine() == "x86_64":
+    config.available_features.add("x86-host")

@@ -80,6 +80,9 @@ llvm::Expected<Options> Options::resolve(StringRef triple, StringRef cpu,
   Options options{parsed.str(),
                   (isHost ? llvm::sys::getHostCPUName() : cpu).str(), "",
                   threads};
+  bool isX86 = parsed.getArch() == llvm::Triple::x86_64;
+  if (isX86 && options.cpu.empty())
+    options.cpu = "x86-64";
   std::unique_ptr<llvm::MCSubtargetInfo> info(
       target->createMCSubtargetInfo(parsed, "", ""));
   if (!options.cpu.empty() && !info->isCPUStringValid(options.cpu))
@@ -98,9 +101,11 @@ llvm::Expected<Options> Options::resolve(StringRef triple, StringRef cpu,
   }
   info.reset(target->createMCSubtargetInfo(parsed, options.cpu, ""));
   options.features = expandFeatures(*info, flags);
-  if (parsed.getArch() == llvm::Triple::x86_64 && !options.cpu.empty() &&
-      !options.hasFeature("64bit"))
+  if (isX86 && !options.hasFeature("64bit"))
     return makeError("the CPU '" + options.cpu + "' cannot run 64-bit code");
+  if (isX86 && !options.hasFeature("sse2"))
+    return makeError(
+        "x86-64 needs the feature sse2, with which it passes floats");
   return options;
 }
 
