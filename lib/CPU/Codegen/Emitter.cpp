@@ -144,10 +144,27 @@ Value Emitter::reinterpret(Value vector, Type element) {
   auto from = cast<VectorType>(vector.getType());
   if (from.getElementType() == element)
     return vector;
+  if (from.getElementTypeBitWidth() == element.getIntOrFloatBitWidth())
+    return createOrFold<arith::BitcastOp>(from.clone(element), vector);
   int64_t lanes = from.getNumElements() * from.getElementTypeBitWidth() /
                   element.getIntOrFloatBitWidth();
   return createOrFold<vector::BitCastOp>(VectorType::get(lanes, element),
                                          vector);
+}
+
+void Emitter::transpose(MutableArrayRef<Value> rows) {
+  // Each round interleaves the first half of the rows with the second.
+  auto side = static_cast<int64_t>(rows.size());
+  for (int64_t round = 1; round < side; round *= 2) {
+    SmallVector<Value> old(rows);
+    for (int64_t i = 0; i < side; ++i) {
+      auto mask = llvm::map_to_vector(llvm::seq(side), [&](int64_t lane) {
+        return i % 2 * side / 2 + lane / 2 + lane % 2 * side;
+      });
+      rows[i] = vector::ShuffleOp::create(*this, old[i / 2],
+                                          old[(i + side) / 2], mask);
+    }
+  }
 }
 
 Value Emitter::multiplyAdd(Value sums, Value lhs, Value rhs) {

@@ -44,6 +44,9 @@ public:
   /// Views the bits of a vector as elements of another type.
   Value reinterpret(Value vector, Type element);
 
+  /// Transposes a square of vectors, whose side is a power of two.
+  void transpose(MutableArrayRef<Value> rows);
+
   /// Returns `vector`, hiding from LLVM how it was computed.
   Value makeOpaque(Value vector);
 

@@ -49,12 +49,14 @@ public:
 
 private:
   void mergeContiguousLoops();
+  bool chooseSquare();
   void chooseVectorLoop();
   double getCost(const Loop &loop) const;
   Operation *getCombiner() const;
 
   void iterate(ArrayRef<Loop> outer, const Position &position);
   void computeResults(const Position &position, int64_t lanes);
+  void transposeSquares(const Position &position);
   SmallVector<Value> reduce(ArrayRef<Loop> inner, const Position &position,
                             int64_t lanes, ValueRange current);
   Value reduceAcrossLanes(const Position &position, Value current);
@@ -71,6 +73,8 @@ private:
   Position origin;
   SmallVector<Loop> parallels, reductions;
   std::optional<Loop> vectorLoop;
+  /// For a transpose, the loop along which the input is contiguous.
+  std::optional<Loop> readLoop;
   int64_t maxLanes = 1;
 };
 } // namespace
@@ -107,7 +111,8 @@ LinalgLoops::LinalgLoops(Emitter &e, linalg::LinalgOp op)
     return key(a) < key(b);
   });
   mergeContiguousLoops();
-  chooseVectorLoop();
+  if (!chooseSquare())
+    chooseVectorLoop();
 }
 
 void LinalgLoops::mergeContiguousLoops() {
@@ -153,6 +158,55 @@ double LinalgLoops::getCost(const Loop &loop) const {
             : operand < numInputs        ? 1
                                          : 1.5;
   return cost;
+}
+
+/// Sets up a plain transpose to move squares of 16 bytes a side.
+bool LinalgLoops::chooseSquare() {
+  Block *body = op.getBlock();
+  Type element = body->getArgument(0).getType();
+  if (!e.target.hasVectors || buffers.size() != 2 || !buffers[0] ||
+      !reductions.empty() || body->getOperations().size() != 1 ||
+      body->getTerminator()->getOperand(0) != body->getArgument(0) ||
+      !(element.isInteger(8) || element.isInteger(16) ||
+        element.isInteger(32) || element.isF32()))
+    return false;
+  int64_t side = 128 / element.getIntOrFloatBitWidth();
+  auto findContiguous = [&](unsigned operand) {
+    return llvm::find_if(parallels, [&](const Loop &loop) {
+      return loop.strides[operand].is(1) &&
+             loop.size.getStatic().value_or(0) >= side;
+    });
+  };
+  Loop *read = findContiguous(0), *write = findContiguous(1);
+  if (read == parallels.end() || write == parallels.end() || read == write)
+    return false;
+  readLoop = *read;
+  vectorLoop = *write;
+  maxLanes = side;
+  parallels.erase(std::max(read, write));
+  parallels.erase(std::min(read, write));
+  return true;
+}
+
+void LinalgLoops::transposeSquares(const Position &position) {
+  // The last square along each side overlaps the one before it.
+  auto forSquares = [&](const Loop &loop, Emitter::LoopFn body) {
+    e.forRange(0, loop.size, maxLanes,
+               [&](Index i) { body(i.min(loop.size - maxLanes)); });
+  };
+  forSquares(*readLoop, [&](Index i) {
+    forSquares(*vectorLoop, [&](Index j) {
+      Position corner = position.advance(*readLoop, i).advance(*vectorLoop, j);
+      auto rows = llvm::map_to_vector(llvm::seq(maxLanes), [&](int64_t row) {
+        return buffers[0].load(corner.offsets[0] + vectorLoop->strides[0] * row,
+                               maxLanes);
+      });
+      e.transpose(rows);
+      for (int64_t row = 0; row < maxLanes; ++row)
+        buffers[1].store(rows[row],
+                         corner.offsets[1] + readLoop->strides[1] * row);
+    });
+  });
 }
 
 void LinalgLoops::chooseVectorLoop() {
@@ -267,6 +321,8 @@ void LinalgLoops::iterate(ArrayRef<Loop> outer, const Position &position) {
     return e.forEach(outer[0].size, [&](Index i) {
       iterate(outer.drop_front(), position.advance(outer[0], i));
     });
+  if (readLoop)
+    return transposeSquares(position);
   if (!vectorLoop || vectorLoop->isReduction)
     return computeResults(position, 1);
   e.forChunks(vectorLoop->size, maxLanes, [&](Index i, int64_t lanes) {
@@ -287,7 +343,8 @@ void LinalgLoops::generate(int64_t threads) {
     return iterate(parallels, origin);
 
   // With one parallel loop, the threads share its whole vectors.
-  if (parallels.empty() && vectorLoop && !vectorLoop->isReduction) {
+  if (parallels.empty() && vectorLoop && !vectorLoop->isReduction &&
+      !readLoop) {
     Loop loop = *vectorLoop;
     Index chunks = loop.size / maxLanes;
     e.forShares(chunks, threads, [&](Index, Index begin, Index end) {

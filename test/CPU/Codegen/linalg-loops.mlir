@@ -54,3 +54,12 @@ func.func @map_that_divides(%x: memref<4xf32>, %y: memref<8xf32>) {
   }
   return
 }
+
+// CHECK-LABEL: @transpose
+// CHECK-COUNT-4: vector.load {{.*}} vector<4xf32>
+// CHECK-COUNT-8: vector.shuffle
+// CHECK-COUNT-4: vector.store
+func.func @transpose(%x: memref<9x30xf32>, %y: memref<30x9xf32>) {
+  linalg.transpose ins(%x : memref<9x30xf32>) outs(%y : memref<30x9xf32>) permutation = [1, 0]
+  return
+}
