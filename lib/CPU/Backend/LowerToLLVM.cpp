@@ -226,6 +226,12 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     converter.addConversion([](BFloat16Type type) -> Type {
       return IntegerType::get(type.getContext(), 16);
     });
+    converter.addConversion([&](VectorType type) -> std::optional<Type> {
+      if (!type.getElementType().isBF16())
+        return std::nullopt;
+      return converter.convertType(
+          type.clone(IntegerType::get(type.getContext(), 16)));
+    });
     RewritePatternSet patterns(&getContext());
     arith::populateArithToLLVMConversionPatterns(converter, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);

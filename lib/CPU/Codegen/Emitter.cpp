@@ -109,20 +109,9 @@ void Emitter::ifBelow(Index index, Index bound, function_ref<void()> onTrue,
 // Vectors
 //===----------------------------------------------------------------------===//
 
-/// Upstream cannot build a vector of floats that LLVM holds as integers.
-static Value toMovableType(Emitter &e, Value scalar) {
-  auto real = dyn_cast<FloatType>(scalar.getType());
-  if (!real || real.getWidth() >= 32)
-    return scalar;
-  return e.createOrFold<arith::BitcastOp>(e.getIntegerType(real.getWidth()),
-                                          scalar);
-}
-
 Value Emitter::splat(Value scalar, int64_t lanes) {
-  Value movable = toMovableType(*this, scalar);
-  return reinterpret(createOrFold<vector::BroadcastOp>(
-                         VectorType::get(lanes, movable.getType()), movable),
-                     scalar.getType());
+  return createOrFold<vector::BroadcastOp>(
+      VectorType::get(lanes, scalar.getType()), scalar);
 }
 
 Value Emitter::getZeros(Type element, int64_t lanes) {
@@ -142,10 +131,7 @@ Value Emitter::resize(Value vector, Type element, bool isUnsigned) {
 
 Value Emitter::reinterpret(Value vector, Type element) {
   auto from = cast<VectorType>(vector.getType());
-  if (from.getElementType() == element)
-    return vector;
-  if (from.getElementTypeBitWidth() == element.getIntOrFloatBitWidth())
-    return createOrFold<arith::BitcastOp>(from.clone(element), vector);
+
   int64_t lanes = from.getNumElements() * from.getElementTypeBitWidth() /
                   element.getIntOrFloatBitWidth();
   return createOrFold<vector::BitCastOp>(VectorType::get(lanes, element),
@@ -247,11 +233,9 @@ Value Buffer::load(Index offset, int64_t lanes, Index stride) const {
   if (isContiguous(lanes, stride))
     return vector::LoadOp::create(*e, type, flat, offset.get(*e));
   auto elements = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
-    return toMovableType(*e, loadScalar(offset + stride * lane));
+    return loadScalar(offset + stride * lane);
   });
-  return e->reinterpret(vector::FromElementsOp::create(
-                            *e, type.clone(elements[0].getType()), elements),
-                        getElementType());
+  return vector::FromElementsOp::create(*e, type, elements);
 }
 
 void Buffer::store(Value vector, Index offset, Index stride) const {
