@@ -12,6 +12,10 @@ using namespace mlir;
 
 void quant_ops::cpu::buildTensorPipeline(OpPassManager &pm,
                                          const Options &options) {
+  // The plans depend on the values of weights, which may be transposed or
+  // sliced.
+  pm.addPass(createGeneralizePass());
+  pm.addPass(createFoldConstantsPass());
   pm.addPass(createSelectKernelsPass(
       {Target::select(options).name.str(), options.threads}));
   pm.addPass(createConvertQuantOpsToLinalgPass());

@@ -59,6 +59,7 @@ static bool canEvaluate(Operation *op) {
                llvm::all_of(op.getStaticLow(), isAmount) &&
                llvm::all_of(op.getStaticHigh(), isAmount);
       })
+      .Case([](tensor::ExtractSliceOp op) { return op->getNumOperands() == 1; })
       .Default(llvm::IsaPred<tensor::EmptyOp, tensor::ExpandShapeOp,
                              tensor::CollapseShapeOp, tensor::CastOp>);
 }
@@ -83,12 +84,33 @@ static HostTensor pad(tensor::PadOp op, const HostTensor &source,
   return result;
 }
 
+static HostTensor slice(tensor::ExtractSliceOp op, const HostTensor &source) {
+  if (source.isSplat())
+    return HostTensor::getSplat(op.getType(), source.splatBits);
+  int64_t bytes = getElementBytes(op.getType());
+  HostTensor result = HostTensor::allocate(op.getType());
+  ArrayRef<int64_t> sizes = op.getStaticSizes(), steps = op.getStaticStrides();
+  SmallVector<int64_t> from = computeStrides(source.shape);
+  SmallVector<int64_t> to = computeStrides(sizes);
+  int64_t run = sizes.empty() || steps.back() != 1 ? 1 : sizes.back();
+  for (int64_t i = 0, count = llvm::product_of(sizes); i < count; i += run) {
+    int64_t offset = 0;
+    for (auto [dim, first] : llvm::enumerate(op.getStaticOffsets()))
+      offset += (first + i / to[dim] % sizes[dim] * steps[dim]) * from[dim];
+    std::memcpy(result.storage.get() + i * bytes, source.data + offset * bytes,
+                run * bytes);
+  }
+  return result;
+}
+
 static std::optional<HostTensor>
 evaluateOp(Operation *op, function_ref<HostTensor(Value)> lookup) {
   Type type = op->getResult(0).getType();
   HostTensor result = HostTensor::getSplat(type, 0);
   if (auto generic = dyn_cast<linalg::GenericOp>(op))
     return interpret(generic, lookup);
+  if (auto part = dyn_cast<tensor::ExtractSliceOp>(op))
+    return slice(part, lookup(part.getSource()));
   if (auto padding = dyn_cast<tensor::PadOp>(op))
     return pad(padding, lookup(padding.getSource()),
                lookup(padding.getConstantPaddingValue()).splatBits);

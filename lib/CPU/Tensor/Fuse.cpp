@@ -1,5 +1,6 @@
 //===- Fuse.cpp - Fusing element-wise work --------------------------------===//
 
+#include "CPU/Codegen/Lanes.h"
 #include "CPU/IR/Kernel.h"
 #include "CPU/Passes.h"
 #include "CPU/Tensor/ScalarOps.h"
@@ -92,7 +93,7 @@ static GenericOp findEpilogueUser(KernelOp kernel) {
       !linalg::isElementwise(user) ||
       user.payloadUsesValueFromOperand(user.getDpsInitOperand(0)) ||
       getBodySize(kernel) + getBodySize(user) > kMaxBodySize ||
-      llvm::any_of(*user.getBody(), llvm::IsaPred<tensor::ExtractOp>))
+      !Lanes::canWiden(*user.getBody()))
     return {};
   AffineMap resultMap = user.getIndexingMapsArray().back();
   for (OpOperand &use : result.getUses())

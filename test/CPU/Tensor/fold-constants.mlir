@@ -34,3 +34,12 @@ func.func @undefined() -> tensor<2xi32> {
   %0 = linalg.div_unsigned ins(%x, %x : tensor<2xi32>, tensor<2xi32>) outs(%empty : tensor<2xi32>) -> tensor<2xi32>
   return %0 : tensor<2xi32>
 }
+
+// CHECK-LABEL: @slice
+// CHECK: %[[RESULT:.*]] = arith.constant dense<{{\[}}[6, 8], [10, 12]]> : tensor<2x2xi16>
+// CHECK-NEXT: return %[[RESULT]]
+func.func @slice() -> tensor<2x2xi16> {
+  %x = arith.constant dense<[[1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12]]> : tensor<3x4xi16>
+  %0 = tensor.extract_slice %x[1, 1] [2, 2] [1, 2] : tensor<3x4xi16> to tensor<2x2xi16>
+  return %0 : tensor<2x2xi16>
+}
