@@ -85,7 +85,7 @@ FAULTS = [
 
 def build():
     command = [COPY / "tools" / "dev", "build", "quant-opt", "quant-run"]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
 def first_failure(kinds):
@@ -97,10 +97,8 @@ def first_failure(kinds):
 
 
 def main():
-    for part in ("include", "lib", "tools", "test"):
-        shutil.copytree(
-            ROOT / part, COPY / part, ignore=lambda *_: ["Examples"], dirs_exist_ok=True
-        )
+    for part in ("docs", "include", "lib", "tools", "test"):
+        shutil.copytree(ROOT / part, COPY / part, dirs_exist_ok=True)
     shutil.copy(ROOT / "CMakeLists.txt", COPY)
     missed = 0
     for what, name, right, wrong, kinds in FAULTS:
