@@ -4,6 +4,7 @@
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
+#include <map>
 #include <numeric>
 
 using namespace mlir;
@@ -62,6 +63,82 @@ static Phase getPhase(const ConvGeometry &conv, ArrayRef<int64_t> firstTaps,
   return phase;
 }
 
+namespace {
+/// Builds the output elements whose positions have a given remainder.
+struct Interleaver {
+  /// All of `phases` have the remainder `offsets` modulo `moduli`.
+  Value build(ArrayRef<const Phase *> phases, ArrayRef<int64_t> offsets,
+              ArrayRef<int64_t> moduli) const;
+  SmallVector<int64_t> refine(ArrayRef<int64_t> moduli) const;
+
+  ImplicitLocOpBuilder &b;
+  const ConvGeometry &conv;
+  ArrayRef<Index> resultSizes;
+  Type elementType;
+  function_ref<Value(const Phase &)> convolve;
+};
+} // namespace
+
+/// Upstream's bufferization takes minutes over a few hundred insertions into
+/// one tensor, so many phases are interleaved in several rounds.
+static constexpr int64_t kMaxInsertions = 16;
+
+/// Returns the multiples of `moduli` that the next round tells apart.
+SmallVector<int64_t> Interleaver::refine(ArrayRef<int64_t> moduli) const {
+  SmallVector<int64_t> finer(moduli);
+  int64_t room = kMaxInsertions;
+  for (auto [modulus, stride] : llvm::zip(finer, conv.strides)) {
+    int64_t left = stride / modulus, factor = room;
+    while (left % factor)
+      --factor;
+    if (factor == 1 && room == kMaxInsertions)
+      factor = left;
+    modulus *= factor;
+    room = std::max<int64_t>(room / factor, 1);
+  }
+  return finer;
+}
+
+Value Interleaver::build(ArrayRef<const Phase *> phases,
+                         ArrayRef<int64_t> offsets,
+                         ArrayRef<int64_t> moduli) const {
+  if (llvm::equal(moduli, conv.strides))
+    return convolve(*phases.front());
+  SmallVector<int64_t> finer = llvm::size(phases) <= kMaxInsertions
+                                   ? llvm::to_vector_of<int64_t>(conv.strides)
+                                   : refine(moduli);
+  std::map<SmallVector<int64_t>, SmallVector<const Phase *>> parts;
+  for (const Phase *phase : phases) {
+    SmallVector<int64_t> remainders;
+    for (auto [offset, modulus] : llvm::zip(phase->outputOffsets, finer))
+      remainders.push_back(offset % modulus);
+    parts[remainders].push_back(phase);
+  }
+
+  SmallVector<Index> sizes(resultSizes), steps(sizes.size(), 1);
+  uint64_t possibleParts = 1;
+  for (auto [i, modulus] : llvm::enumerate(moduli)) {
+    unsigned dim = conv.getSpatialDim(i);
+    sizes[dim] = (sizes[dim] + (modulus - 1 - offsets[i])) / modulus;
+    steps[dim] = finer[i] / modulus;
+    possibleParts =
+        llvm::SaturatingMultiply<uint64_t>(possibleParts, finer[i] / modulus);
+  }
+  Value result = parts.size() == possibleParts
+                     ? createEmpty(b, sizes, elementType)
+                     : createFilled(b, sizes, createZero(b, elementType));
+  for (auto &[remainders, members] : parts) {
+    Value part = build(members, remainders, finer);
+    SmallVector<Index> corner(sizes.size());
+    for (auto [i, modulus] : llvm::enumerate(moduli))
+      corner[conv.getSpatialDim(i)] = remainders[i] / modulus;
+    result = tensor::InsertSliceOp::create(
+        b, part, result, getFoldResults(b, corner),
+        getFoldResults(b, getSizes(b, part)), getFoldResults(b, steps));
+  }
+  return result;
+}
+
 Value quant_ops::interleavePhases(ImplicitLocOpBuilder &b,
                                   const ConvGeometry &conv,
                                   ArrayRef<Index> weightSizes,
@@ -72,29 +149,16 @@ Value quant_ops::interleavePhases(ImplicitLocOpBuilder &b,
   for (unsigned i = 0; i < conv.spatialRank; ++i)
     counts.push_back(std::min(getTapStep(conv, i),
                               kernel[i].getStatic().value_or(INT64_MAX)));
-  if (llvm::all_of(conv.strides, [](int64_t stride) { return stride == 1; }))
-    return convolve(getPhase(conv, SmallVector<int64_t>(counts.size()), kernel,
-                             resultSizes));
-
-  Value result = llvm::equal(counts, conv.strides)
-                     ? createEmpty(b, resultSizes, elementType)
-                     : createFilled(b, resultSizes, createZero(b, elementType));
   SmallVector<int64_t> countStrides = computeStrides(counts);
+  SmallVector<Phase, 0> phases;
   for (int64_t number : llvm::seq(llvm::product_of(counts))) {
     Phase phase = getPhase(conv, mlir::delinearize(number, countStrides),
                            kernel, resultSizes);
-    if (llvm::any_of(phase.outputSizes, [](Index size) { return size.is(0); }))
-      continue;
-    Value part = convolve(phase);
-    SmallVector<Index> offsets(resultSizes.size());
-    SmallVector<Index> strides(resultSizes.size(), 1);
-    for (unsigned i = 0; i < conv.spatialRank; ++i) {
-      offsets[conv.getSpatialDim(i)] = phase.outputOffsets[i];
-      strides[conv.getSpatialDim(i)] = conv.strides[i];
-    }
-    result = tensor::InsertSliceOp::create(
-        b, part, result, getFoldResults(b, offsets),
-        getFoldResults(b, getSizes(b, part)), getFoldResults(b, strides));
+    if (llvm::none_of(phase.outputSizes, [](Index size) { return size.is(0); }))
+      phases.push_back(std::move(phase));
   }
-  return result;
+  return Interleaver{b, conv, resultSizes, elementType, convolve}.build(
+      llvm::to_vector_of<const Phase *>(llvm::make_pointer_range(phases)),
+      SmallVector<int64_t>(counts.size(), 0),
+      SmallVector<int64_t>(counts.size(), 1));
 }

@@ -87,6 +87,21 @@ static bool contains(ModuleOp module) {
       .wasInterrupted();
 }
 
+/// Computing tensors in place joins nested insertions into one buffer, and
+/// upstream's analysis grows with the fourth power of the insertions into one.
+static bool canInsertInPlace(ModuleOp module) {
+  constexpr int64_t kMaxInsertions = 48;
+  DenseMap<Value, int64_t> counts;
+  int64_t most = 0;
+  module.walk([&](tensor::InsertSliceOp op) {
+    int64_t count =
+        1 + counts.lookup(op.getSource()) + counts.lookup(op.getDest());
+    counts[op] = std::min(count, kMaxInsertions + 1);
+    most = std::max(most, count);
+  });
+  return most > 0 && most <= kMaxInsertions;
+}
+
 namespace {
 struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
   using Base::Base;
@@ -122,7 +137,7 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     protectPublicArguments(module);
 
     IRRewriter rewriter(module);
-    if (inPlace && contains<tensor::InsertSliceOp>(module) &&
+    if (inPlace && canInsertInPlace(module) &&
         failed(bufferization::eliminateEmptyTensors(rewriter, module)))
       return signalPassFailure();
 
