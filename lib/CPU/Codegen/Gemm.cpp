@@ -8,6 +8,9 @@
 
 #include "CPU/Codegen/Generate.h"
 #include "CPU/Codegen/Tiles.h"
+#include "Dialect/Scalars.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -26,6 +29,7 @@ private:
   };
   void forRows(const Task &task,
                function_ref<void(Index, ArrayRef<Index>)> body);
+  void telescope(Index row);
   void multiply(const Task &task, Index firstColumn, Index count);
 
   const Buffer &factors, &sums;
@@ -70,6 +74,44 @@ void Gemm::forRows(const Task &task,
   });
 }
 
+/// Prepares a row for weights that are shifted but not masked. If `T[j]` is a
+/// packed half shifted right by `j` fields of `w` bits, field `j` is
+/// `T[j] - 2^w * T[j + 1]`, so `sum(x[j] * field[j])` is
+/// `sum((x[j] - 2^w * x[j - 1]) * T[j])`. All fields but the top one are stored
+/// with a bias. What that and the zero point take from each block's sum is
+/// written after the row, and the sum starts there.
+void Gemm::telescope(Index row) {
+  int64_t width = op.getWeightType().getIntOrFloatBitWidth();
+  int64_t perLoad = getWeightsPerLoad(Step::Pairs, op.getWeightType());
+  int64_t blockSize = plan.getBlockSize();
+  SmallVector<int64_t> previous;
+  SmallVector<int32_t> corrections;
+  for (int64_t i = 0; i < perLoad; ++i) {
+    previous.push_back(i < 2 ? perLoad : i - 2);
+    int64_t bias = i + 2 < perLoad ? llvm::minIntN(width) : 0;
+    corrections.push_back(static_cast<int32_t>(bias - op.getWeightOffset()));
+  }
+  e.forEach(rowDepth / blockSize, [&](Index block) {
+    auto addLoad = [&](Index i, ValueRange total) -> SmallVector<Value> {
+      Index offset = row + block * blockSize + i * perLoad;
+      Value x = factors.load(offset, perLoad);
+      Value before = vector::ShuffleOp::create(
+          e, x, e.getZeros(factorType, perLoad), previous);
+      before = withConstant<arith::ShLIOp>(e, before, width);
+      factors.store(arith::SubIOp::create(e, x, before), offset);
+      return {
+          e.dot(Step::Word, total[0], e.resize(x, sumType),
+                arith::ConstantOp::create(e, e.getI32VectorAttr(corrections)))};
+    };
+    Value total = vector::ReductionOp::create(
+        e, vector::CombiningKind::ADD,
+        e.forCarrying(blockSize / perLoad, e.getZeros(sumType, perLoad),
+                      addLoad)[0]);
+    factors.store(e.reinterpret(e.splat(total, 1), factorType),
+                  row + block * 2 + rowDepth);
+  });
+}
+
 void Gemm::multiply(const Task &task, Index firstColumn, Index count) {
   // The packed weights are: sets, panels, loads, columns and a load's weights.
   SmallVector<Index> panel(
@@ -97,6 +139,8 @@ void Gemm::generate() {
   counts.append(
       {totalRows.ceilDiv(taskRows), static_cast<int64_t>(op.getGroups())});
 
+  bool hasPadding = rowDepth != llvm::product_of(window.sizes) * depth;
+
   auto run = [&](Index worker, Index number) {
     SmallVector<Index> indices = delinearize(number, counts);
     Index firstRow = indices.end()[-2] * taskRows;
@@ -104,8 +148,13 @@ void Gemm::generate() {
               (totalRows - firstRow).min(taskRows),
               llvm::to_vector(ArrayRef(indices).drop_front().drop_back(2))};
     forRows(task, [&](Index row, ArrayRef<Index> position) {
+      // Telescoping leaves values in the row's padding.
+      if (plan.getTelescopes() && hasPadding)
+        fillPadding(factors, factors.at({worker, row}), rowDepth);
       copyWindow(window, position, task.group * depth, factors,
                  factors.at({worker, row}), tapStride);
+      if (plan.getTelescopes())
+        telescope(factors.at({worker, row}));
     });
     Index begin = indices[0] * taskColumns;
     e.forRange(begin, (begin + taskColumns).min(columns), chunk,
@@ -117,8 +166,7 @@ void Gemm::generate() {
   };
   // What no window is copied to still meets weights, which need not be 0.
   auto clear = [&](Index worker) {
-    if (rowDepth != llvm::product_of(window.sizes) * depth ||
-        !totalRows.getStatic())
+    if (hasPadding || !totalRows.getStatic())
       fillPadding(factors, factors.at(worker), factors.strides[0]);
   };
   forTasks(getProduct(counts), run, clear);

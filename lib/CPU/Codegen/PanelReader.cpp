@@ -24,8 +24,9 @@ PanelReader::PanelReader(KernelEmitter &kernel, ArrayRef<Index> panel,
       zeroPoints(e, kernel.op.getWeightZeroPoints()),
       firstCode(broadcastAt(codes, panel, panel.size())),
       firstParameter(
-          broadcastAt(scales ? scales : zeroPoints, panel, panel.size())) {
-  if (scales || zeroPoints)
+          broadcastAt(scales ? scales : zeroPoints, panel, panel.size())),
+      telescopes(kernel.plan.getTelescopes()) {
+  if (telescopes || scales || zeroPoints)
     blocks = depth / kernel.plan.getBlockSize();
 }
 
@@ -79,6 +80,8 @@ Value PanelReader::loadScale(Index block, int64_t vector) const {
 Value PanelReader::decodePairs(Index offset, int64_t index, ZeroPoint z) const {
   int64_t width = codeType.getIntOrFloatBitWidth();
   Value halves = e.reinterpret(codes.load(offset, getLoadSize()), factorType);
+  if (telescopes)
+    return withConstant<arith::ShRSIOp>(e, halves, index * width);
   halves = withConstant<arith::ShLIOp>(e, halves, 16 - (index + 1) * width);
   halves = withConstant<arith::ShRSIOp>(e, halves, 16 - width);
   return subtract(e, halves, z.whole);

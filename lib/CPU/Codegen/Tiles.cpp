@@ -52,9 +52,15 @@ SmallVector<Value> Tiles::sumBlock(const Tile &tile, Index block) {
   int64_t unroll = 1;
   while (unroll * tile.rows * vectors * steps < 8 && loads % (2 * unroll) == 0)
     unroll *= 2;
-  SmallVector<Value> zeros(tile.rows * vectors,
-                           e.getZeros(kernel.sumType, lanes));
-  return e.forCarrying(loads / unroll, zeros, [&](Index i, ValueRange carried) {
+  SmallVector<Value> start;
+  for (int64_t row = 0; row < tile.rows; ++row)
+    start.append(vectors, kernel.plan.getTelescopes()
+                              ? e.reinterpret(broadcastFactors(
+                                                  tile.factors + block * 2 +
+                                                  (factorStride * row + depth)),
+                                              kernel.sumType)
+                              : e.getZeros(kernel.sumType, lanes));
+  return e.forCarrying(loads / unroll, start, [&](Index i, ValueRange carried) {
     SmallVector<Value> partials = carried;
     for (int64_t j = 0; j < unroll; ++j) {
       Index number = block * loads + i * unroll + j;

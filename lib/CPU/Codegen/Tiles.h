@@ -50,7 +50,7 @@ private:
   int64_t lanes, vectors, depth, perLoad, codeOffset;
   Buffer codes, scales, zeroPoints;
   Index firstCode, firstParameter;
-  bool isStaged = false;
+  bool telescopes, isStaged = false;
 };
 
 /// Multiplies rows of factors by panels of weights, a register tile at a time.

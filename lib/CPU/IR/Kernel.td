@@ -55,7 +55,9 @@ def QuantCPU_PlanAttr : AttrDef<QuantCPU_Dialect, "Plan"> {
     // The contracted channels that share weight parameters, or 0.
     "int64_t":$block_size,
     // Whether each panel of weights is decoded once, into the last scratch.
-    "bool":$stages_weights
+    "bool":$stages_weights,
+    // Whether packed pairs are multiplied without masking; see `Gemm::telescope`.
+    "bool":$telescopes
   );
   let assemblyFormat = "`<` struct(params) `>`";
 }

@@ -17,7 +17,7 @@ void cpu::measureWeights(const Product &product, Problem &problem) {
   auto [inputMin, inputMax] = product.lhs.getCentredRange();
   int64_t below = std::max<int64_t>(-inputMin, 0);
   int64_t above = std::max<int64_t>(inputMax, 0);
-  problem.inputMagnitude = std::max(below, above);
+
   problem.sumMagnitude = INT64_MAX;
 
   std::optional<ConstantData> data = ConstantData::get(weight.storage);

@@ -59,7 +59,7 @@ static Value makePanels(ImplicitLocOpBuilder &b, Value matrix,
 }
 
 /// Packs the codes of each load into four bytes; see `getWeightsPerLoad`.
-static Value packFields(ImplicitLocOpBuilder &b, Value panels, Step step) {
+static Value packFields(ImplicitLocOpBuilder &b, Value panels, PlanAttr plan) {
   SmallVector<Index> sizes = getSizes(b, panels);
   int64_t width = getElementTypeOrSelf(panels).getIntOrFloatBitWidth();
   sizes.back() = 1;
@@ -71,10 +71,13 @@ static Value packFields(ImplicitLocOpBuilder &b, Value panels, Step step) {
       indices.back() = b.getAffineConstantExpr(i);
       Value field = b.createOrFold<arith::BitcastOp>(
           b.getIntegerType(width), body.read(panels, indices));
+      if (plan.getTelescopes() && i + 2 < 32 / width)
+        field = withConstant<arith::XOrIOp>(b, field, llvm::minIntN(width));
       field = resizeInteger(b, field, b.getI32Type(), /*isUnsigned=*/true);
-      Value shift = createInteger(
-          b, b.getI32Type(),
-          step == Step::Pairs ? i % 2 * 16 + i / 2 * width : i * width);
+      Value shift = createInteger(b, b.getI32Type(),
+                                  plan.getStep() == Step::Pairs
+                                      ? i % 2 * 16 + i / 2 * width
+                                      : i * width);
       word = b.createOrFold<arith::OrIOp>(
           b.createOrFold<arith::ShLIOp>(field, shift), word);
     }
@@ -118,7 +121,7 @@ static Weights packForGemm(ImplicitLocOpBuilder &b, const Weights &weights,
   packed.codes = pack(packed.codes, std::max<int64_t>(problem.blockSize, 1),
                       getWeightsPerLoad(plan.attr.getStep(), plan.weightType));
   if (plan.weightType.getIntOrFloatBitWidth() < 8)
-    packed.codes = packFields(b, packed.codes, plan.attr.getStep());
+    packed.codes = packFields(b, packed.codes, plan.attr);
   return packed;
 }
 

@@ -166,12 +166,20 @@ Plan Planner::planGemm(Step step) const {
       roundUp(problem.depth, std::max<int64_t>(problem.blockSize, 1));
   int64_t depth =
       roundUp(taps * tapStride, getWeightsPerLoad(step, problem.weightType));
-  int64_t rowSize = target.hasVectors ? padRow(depth, factor) : depth;
+
   // Decoding needs registers that a tall tile leaves none of. Then a panel is
   // decoded once, for as many rows as possible.
   constexpr int64_t kMaxRowsWhileDecoding = 4;
   bool stagesWeights =
       problem.blockSize && rows > kMaxRowsWhileDecoding && target.hasVectors;
+  unsigned width = problem.weightType.getIntOrFloatBitWidth();
+  bool telescopes =
+      step == Step::Pairs && width < 8 && !stagesWeights &&
+      !problem.hasZeroPoints &&
+      llvm::isInt<16>(problem.inputMagnitude * ((1 << width) + 1));
+  int64_t rowSize = depth + (telescopes ? 2 * depth / problem.blockSize : 0);
+  if (target.hasVectors)
+    rowSize = padRow(rowSize, factor);
   Tiling t = tile(rows, rowSize * getBytes(factor), 8 * target.lanes,
                   stagesWeights ? 11 : 3);
   SmallVector<Type> scratch = {getScratch({t.taskRows, rowSize}, factor),
@@ -182,7 +190,7 @@ Plan Planner::planGemm(Step step) const {
                   static_cast<double>(4 * target.lanes);
   return {PlanAttr::get(context, Algorithm::Gemm, step, t.tileRows,
                         t.tileColumns, t.taskRows, t.taskColumns, 0,
-                        problem.blockSize, stagesWeights),
+                        problem.blockSize, stagesWeights, telescopes),
           problem.weightType, scratch, t.chunk,
           copies + getProductCost(step, t, rows, depth, problem.weightType)};
 }
@@ -225,7 +233,7 @@ Plan Planner::planWinograd(const WinogradVariant &variant) const {
   // A spare row keeps the elements of a tile in different cache sets.
   return {PlanAttr::get(context, Algorithm::Winograd, Step::Pairs, t.tileRows,
                         t.tileColumns, t.taskRows, t.taskColumns, side, 0,
-                        false),
+                        false, false),
           factor,
           {getScratch({elements, t.taskRows | 1, rowSize}, factor),
            getScratch({elements, t.taskRows | 1, t.chunk}, sum),
@@ -266,7 +274,7 @@ Plan Planner::planChannelwise() const {
   height = ceilDiv(height, tasks);
   return {
       PlanAttr::get(context, Algorithm::Channelwise, problem.step, tileWidth,
-                    channels, height, width, 0, 0, false),
+                    channels, height, width, 0, 0, false, false),
       factor,
       {getScratch({(height - 1) * problem.strides[0] + span, positions, steps,
                    channels * perStep},

@@ -24,7 +24,7 @@ struct Problem {
   Type weightType;
   /// The channels that share the parameters that the kernel applies, or 0.
   int64_t blockSize = 0;
-  bool hasScales = false;
+  bool hasScales = false, hasZeroPoints = false;
 
   /// What allows faster forms. The magnitudes bound centred integers.
   bool hasByteInput = false, hasConstantWeights = false;

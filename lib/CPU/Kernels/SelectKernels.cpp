@@ -151,6 +151,7 @@ LogicalResult KernelBuilder::classify() {
 
   bool fitsPairs = lhs.getCentredType().getWidth() <= 16 &&
                    rhs.getCentredType().getWidth() <= 16;
+  problem.inputMagnitude = lhs.getCentredMagnitude();
   problem.step = fitsPairs ? Step::Pairs : Step::Word;
   problem.hasScales = product.method == Product::Method::IntegerBlocks;
   if (problem.hasScales || (fitsPairs && rhs.type.getStorageWidth() < 8 &&
@@ -306,6 +307,7 @@ SmallVector<Value> KernelBuilder::build() {
   SmallVector<Index> sizes = getResultSizes(b, product);
   sizes[product.op.getResultChannelAxis()] = problem.groups * problem.columns;
   Weights weights = encodeWeights(b, product, problem, block);
+  problem.hasZeroPoints = bool(weights.zeroPoints);
   prepareInput();
 
   const Operand &lhs = product.lhs;
