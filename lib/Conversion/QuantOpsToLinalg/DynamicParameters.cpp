@@ -88,6 +88,9 @@ bool Groups::splitIntoBlocks() {
   unsigned loop = 0;
   for (int64_t block : blocks) {
     loops.push_back(b.getAffineDimExpr(loop++));
+    // A block that is longer than its dimension needs no padding.
+    if (int64_t size = getShapeOf(data)[loop - 1]; size > 0)
+      block = std::min(block, size);
     if (block == 1)
       continue;
     // What is not finite is ignored.

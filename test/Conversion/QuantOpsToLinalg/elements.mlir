@@ -43,3 +43,10 @@ func.func @fixed_point_has_no_float(%sums: tensor<4xi32>) -> tensor<4xi8> {
   %0 = quant_ops.int_repr %r : (!quant_ops.tensor<4xi8, symmetric>) -> tensor<4xi8>
   return %0 : tensor<4xi8>
 }
+
+// CHECK-LABEL: @block_longer_than_its_dimension
+// CHECK-NOT: tensor.pad
+func.func @block_longer_than_its_dimension(%x: tensor<3xf32>) -> !quant_ops.tensor<3xi8, per_block<2147483647>, symmetric> {
+  %0 = quant_ops.quantize_dynamic %x : (tensor<3xf32>) -> !quant_ops.tensor<3xi8, per_block<2147483647>, symmetric>
+  return %0 : !quant_ops.tensor<3xi8, per_block<2147483647>, symmetric>
+}
