@@ -5,12 +5,13 @@ declare -A debian_packages=(
   [build]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libomp-22-dev libonnx-dev libprotobuf-dev
     zlib1g-dev python3-numpy"
-  [test]="git qemu-system-arm qemu-user"
+  [test]="git libclang-rt-22-dev qemu-system-arm qemu-user"
   [lint]="clang-format-22 clang-tidy-22 python3-venv"
 )
 
 conda_packages=(cmake ninja ccache git python=3.11 numpy lit=22 mlir=22
-  llvmdev=22 clangxx=22 clang-tools=22 lld=22 llvm-openmp=22 zlib zstd)
+  llvmdev=22 clangxx=22 clang-tools=22 compiler-rt=22 lld=22 llvm-openmp=22 zlib
+  zstd)
 
 is_installed() {
   [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
