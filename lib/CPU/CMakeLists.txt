@@ -2,10 +2,10 @@ quant_ops_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name CPU")
 
 add_quant_ops_library(CPU
   Codegen/Channelwise.cpp
-  Codegen/Dot.cpp
   Codegen/Emitter.cpp
   Codegen/Gemm.cpp
   Codegen/GenerateLoops.cpp
+  Codegen/Intrinsics.cpp
   Codegen/KernelEmitter.cpp
   Codegen/Lanes.cpp
   Codegen/LinalgLoops.cpp

@@ -11,22 +11,30 @@ using namespace mlir::quant_ops::cpu;
 
 static constexpr int64_t kKiB = 1024;
 
-// Best first. The rates of AVX2 are measured on Zen 3; the others are estimates
-// from it, by vector width and by instructions for each step.
+static constexpr PackInstructions kPacks512 = {"llvm.x86.avx512.packssdw.512",
+                                               "llvm.x86.avx512.packsswb.512",
+                                               "llvm.x86.avx512.packuswb.512"};
+static constexpr PackInstructions kPacks256 = {"llvm.x86.avx2.packssdw",
+                                               "llvm.x86.avx2.packsswb",
+                                               "llvm.x86.avx2.packuswb"};
+
+// Best first. The rates of AVX2 are measured on Zen 3, and those of AVX-512
+// VNNI on Ice Lake. The others are estimates from them, by vector width and by
+// instructions for each step.
 // clang-format off
 static const Target kTargets[] = {
-    {"avx512-vnni", "avx512bw avx512vnni", 16, 12, 2, 192 * kKiB, true, true,
-     {"llvm.x86.avx512.pmaddw.d.512", 50},
-     {"llvm.x86.avx512.vpdpbusd.512", 100}, true, {}},
-    {"avx512", "avx512bw", 16, 12, 2, 192 * kKiB, true, true,
+    {"avx512-vnni", "avx512bw avx512vnni", 16, 6, 4, 192 * kKiB, true, true,
+     {"llvm.x86.avx512.pmaddw.d.512", 60},
+     {"llvm.x86.avx512.vpdpbusd.512", 120}, true, {}, &kPacks512},
+    {"avx512", "avx512bw", 16, 6, 4, 192 * kKiB, true, true,
      {"llvm.x86.avx512.pmaddw.d.512", 32}, {}, true,
-     {"llvm.x86.avx512.pmaddubs.w.512", 42}},
+     {"llvm.x86.avx512.pmaddubs.w.512", 42}, &kPacks512},
     {"avx-vnni", "avx2 fma avxvnni", 8, 6, 2, 128 * kKiB, true, true,
      {"llvm.x86.avx2.pmadd.wd", 30},
-     {"llvm.x86.avx512.vpdpbusd.256", 60}, true, {}},
+     {"llvm.x86.avx512.vpdpbusd.256", 60}, true, {}, &kPacks256},
     {"avx2", "avx2 fma", 8, 6, 2, 128 * kKiB, true, true,
      {"llvm.x86.avx2.pmadd.wd", 25}, {}, true,
-     {"llvm.x86.avx2.pmadd.ub.sw", 30}},
+     {"llvm.x86.avx2.pmadd.ub.sw", 30}, &kPacks256},
     {"sse2", "sse2", 4, 4, 2, 128 * kKiB, true, false,
      {"llvm.x86.sse2.pmadd.wd", 12}, {}, true, {}},
     {"neon-dot", "neon dotprod", 4, 4, 4, 128 * kKiB, true, true,

@@ -14,12 +14,19 @@ namespace mlir::quant_ops::cpu {
 
 struct Options;
 
+inline constexpr int64_t kCacheLine = 64;
+
 /// An instruction that adds several products to each 32-bit lane.
 struct DotInstruction {
   /// The LLVM intrinsic. If empty, plain vector arithmetic does the work.
   StringRef intrinsic;
   /// Sustained products in a cycle, for the cost model; 0 if there is none.
   double rate = 0;
+};
+
+/// Intrinsics that narrow two vectors into one, 16 bytes of each at a time.
+struct PackInstructions {
+  StringRef toHalves, toSignedBytes, toUnsignedBytes;
 };
 
 /// All that kernels and the cost model know of a processor.
@@ -34,7 +41,7 @@ struct Target {
   StringRef features;
   /// The 32-bit lanes of a vector register.
   int64_t lanes;
-  /// The sums that stay in registers: rows, and vectors in each.
+  /// The sums that stay in registers: rows, and the most vectors in each.
   int64_t tileRows, tileVectors;
   /// The bytes of packed input to work on at a time.
   int64_t blockBytes;
@@ -47,6 +54,8 @@ struct Target {
   bool quadsTakeUnsigned;
   /// Two products of an unsigned and a signed byte, saturated to i16.
   DotInstruction saturatingPairs;
+  /// Null where LLVM truncates well by itself.
+  const PackInstructions *packs = nullptr;
 };
 
 } // namespace mlir::quant_ops::cpu

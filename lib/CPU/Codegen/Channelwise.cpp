@@ -1,9 +1,10 @@
 //===- Channelwise.cpp - Convolutions with small groups -------------------===//
 //
 // A group too small to fill a vector shares it with others. For a few vectors
-// of output channels at a time, a task lays out a patch of the input so that
+// of output channels at a time, a task lays out the input's rows so that
 // each lane finds its own group's factors. A step then needs no broadcast. With
-// one input channel to a group, a pair is two neighbouring taps.
+// one input channel to a group, a step takes neighbouring taps. The rows that a
+// window spans are kept in a ring, which stays in the first-level cache.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,69 +30,114 @@ private:
     Index worker, image, top, left, height, width, firstChannel;
   };
   void readLine(const Patch &patch, Index y);
-  void spreadLine(const Patch &patch, Index row);
+  Value loadTaps(Index first);
+  void spreadLine(const Patch &patch, Index slot);
+  void advanceRing(const Patch &patch, Index row);
   void sumRow(const Patch &patch, Index row);
   SmallVector<Value> addTaps(Index from, Index firstWeight, ValueRange current);
 
   /// `factors` is: workers, rows, positions, steps of a tap and lanes' factors.
+  /// `line` is: workers, parts of the block, positions and a part's channels.
   const Buffer &factors, &sums, &line;
-  int64_t perStep, blockChannels, lineChannels;
+  int64_t perStep, blockChannels, parts, lineChannels;
   /// How far apart in the input the taps of consecutive steps are, and how far
   /// the positions of `factors`.
-  int64_t tapDistance, spacing;
-  bool pairsTaps;
+  int64_t tapsPerStep, tapDistance, spacing;
+  int64_t span;
 };
 } // namespace
 
 Channelwise::Channelwise(Emitter &e, KernelOp op)
     : KernelEmitter(e, op), factors(scratch[0]), sums(scratch[1]),
       line(scratch[2]), perStep(getDepth(plan.getStep())),
-      blockChannels(plan.getTileColumns()),
-      lineChannels(blockChannels / columns * depth),
-      pairsTaps(depth == 1 && perStep == 2) {
-  tapDistance = op.getDilations()[1] * (pairsTaps ? 2 : 1);
-  spacing = std::gcd(op.getStrides()[1], tapDistance);
-}
+      blockChannels(plan.getTileColumns()), parts(*line.sizes[1].getStatic()),
+      lineChannels(*line.sizes[3].getStatic()),
+      tapsPerStep(depth == 1 ? perStep : 1),
+      tapDistance(op.getDilations()[1] * tapsPerStep),
+      spacing(std::gcd(op.getStrides()[1], tapDistance)),
+      span(*factors.sizes[1].getStatic()) {}
 
 /// Copies the block's channels of row `y` of the input to `line`, padded.
 void Channelwise::readLine(const Patch &patch, Index y) {
   Index left = patch.left * op.getStrides()[1] + op.getStart()[1];
-  Index length = line.sizes[1];
+  Index length = line.sizes[2];
   Index begin = (Index(0) - left).max(0).min(length);
   Index end = (input.sizes[2] - left).min(length).max(begin);
   auto pad = [&](Index from, Index to) {
     e.forRange(from, to, 1, [&](Index x) {
-      fillPadding(line, line.at({patch.worker, x}), lineChannels);
+      for (int64_t part = 0; part < parts; ++part)
+        fillPadding(line, line.at({patch.worker, part, x}), lineChannels);
     });
   };
   pad(0, begin);
   Index from =
       input.at({patch.image, y, left, patch.firstChannel / columns * depth});
   e.forRange(begin, end, 1, [&](Index x) {
-    copyFactors(from + x * input.strides[2], line, line.at({patch.worker, x}),
-                lineChannels);
+    for (int64_t part = 0; part < parts; ++part)
+      copyFactors(from + x * input.strides[2] +
+                      input.strides[3] * (part * lineChannels),
+                  line, line.at({patch.worker, part, x}), lineChannels);
   });
   pad(end, length);
 }
 
+/// Loads the channels of a step's taps from `line`, one tap after another.
+Value Channelwise::loadTaps(Index first) {
+  int64_t dilation = op.getDilations()[1];
+  if (dilation == 1)
+    return line.load(first, tapsPerStep * lineChannels);
+  Value taps = e.getZeros(factorType, tapsPerStep * lineChannels);
+  for (int64_t i = 0; i < tapsPerStep; ++i)
+    taps = vector::InsertStridedSliceOp::create(
+        e, line.load(first + i * dilation * lineChannels, lineChannels), taps,
+        i * lineChannels, 1);
+  return taps;
+}
+
 /// Gives each lane its factors from `line`.
-void Channelwise::spreadLine(const Patch &patch, Index row) {
+void Channelwise::spreadLine(const Patch &patch, Index slot) {
+  int64_t lanes = blockChannels / parts;
+  auto getMask = [&](int64_t step) {
+    SmallVector<int64_t> mask;
+    for (int64_t lane = 0; lane < lanes; ++lane)
+      for (int64_t i = 0; i < perStep; ++i)
+        mask.push_back(lane / columns * depth +
+                       (depth == 1 ? i * lineChannels
+                                   : std::min(step * perStep + i, depth - 1)));
+    return mask;
+  };
   e.forEach(factors.sizes[2], [&](Index position) {
-    auto load = [&](int64_t distance) {
-      return line.load(line.at({patch.worker, position * spacing + distance}),
-                       lineChannels);
-    };
-    Value here = load(0), next = pairsTaps ? load(op.getDilations()[1]) : here;
-    for (int64_t step = 0; step * perStep < depth; ++step) {
-      SmallVector<int64_t> mask;
-      for (int64_t lane = 0; lane < blockChannels; ++lane)
-        for (int64_t i = 0; i < perStep; ++i)
-          mask.push_back(lane / columns * depth +
-                         (pairsTaps ? i * lineChannels
-                                    : std::min(step * perStep + i, depth - 1)));
-      factors.store(vector::ShuffleOp::create(e, here, next, mask),
-                    factors.at({patch.worker, row, position, step}));
+    for (int64_t part = 0; part < parts; ++part) {
+      Value taps = loadTaps(line.at({patch.worker, part, position * spacing}));
+      for (int64_t step = 0; step * perStep < depth; ++step) {
+        Value spread = vector::ShuffleOp::create(e, taps, taps, getMask(step));
+        // LLVM would split an interleaving store into many narrow shuffles.
+        if (parts > 1)
+          spread = e.makeOpaque(spread);
+        factors.store(spread, factors.at({patch.worker, slot, position, step,
+                                          part * lanes * perStep}));
+      }
     }
+  });
+}
+
+/// Lays out the rows of the input that `row` of the patch is the first to need.
+void Channelwise::advanceRing(const Patch &patch, Index row) {
+  int64_t stride = op.getStrides()[0];
+  Index end = row * stride + span;
+  Index kept = row.min(1) * std::max<int64_t>(span - stride, 0);
+  e.forRange(row * stride + kept, end, 1, [&](Index i) {
+    Index y = patch.top * stride + op.getStart()[0] + i, slot = i % span;
+    e.ifBelow(
+        y, input.sizes[1],
+        [&] {
+          readLine(patch, y);
+          spreadLine(patch, slot);
+        },
+        [&] {
+          fillPadding(factors, factors.at({patch.worker, slot}),
+                      factors.strides[1]);
+        });
   });
 }
 
@@ -121,7 +167,15 @@ SmallVector<Value> Channelwise::addTaps(Index from, Index firstWeight,
     }
     return partials;
   };
-  return e.forCarrying(weights.sizes[1], current, addTap);
+  // Unrolled, neighbouring results share the loads of their taps.
+  constexpr int64_t kMaxUnrolled = 3;
+  int64_t taps = *weights.sizes[1].getStatic();
+  if (taps > kMaxUnrolled || plan.getStep() != Step::Quads)
+    return e.forCarrying(taps, current, addTap);
+  SmallVector<Value> partials = current;
+  for (int64_t tap = 0; tap < taps; ++tap)
+    partials = addTap(tap, partials);
+  return partials;
 }
 
 void Channelwise::sumRow(const Patch &patch, Index row) {
@@ -132,9 +186,9 @@ void Channelwise::sumRow(const Patch &patch, Index row) {
     SmallVector<Value> partials = e.forCarrying(
         op.getWindow()[0], zeros, [&](Index tap, ValueRange carried) {
           Index y = row * op.getStrides()[0] + tap * op.getDilations()[0];
-          return addTaps(
-              factors.at({patch.worker, y, x * (op.getStrides()[1] / spacing)}),
-              weights.at({tap, 0, 0, patch.firstChannel}), carried);
+          return addTaps(factors.at({patch.worker, y % span,
+                                     x * (op.getStrides()[1] / spacing)}),
+                         weights.at({tap, 0, 0, patch.firstChannel}), carried);
         });
     for (auto [i, partial] : llvm::enumerate(partials))
       sums.store(partial,
@@ -151,7 +205,6 @@ void Channelwise::generate() {
   SmallVector<Index> counts = {result.sizes[0], result.sizes[1].ceilDiv(height),
                                result.sizes[2].ceilDiv(width)};
   Index channels = result.sizes[3];
-  int64_t span = (op.getWindow()[0] - 1) * op.getDilations()[0] + 1;
   forTasks(getProduct(counts), [&](Index worker, Index number) {
     SmallVector<Index> indices = delinearize(number, counts);
     Index top = indices[1] * height, left = indices[2] * width;
@@ -165,20 +218,10 @@ void Channelwise::generate() {
     e.forRange(0, channels, blockChannels, [&](Index channel) {
       // The last block overlaps the one before it.
       patch.firstChannel = channel.min(channels - blockChannels);
-      e.forEach((patch.height - 1) * op.getStrides()[0] + span, [&](Index row) {
-        Index y = top * op.getStrides()[0] + op.getStart()[0] + row;
-        e.ifBelow(
-            y, input.sizes[1],
-            [&] {
-              readLine(patch, y);
-              spreadLine(patch, row);
-            },
-            [&] {
-              fillPadding(factors, factors.at({worker, row}),
-                          factors.strides[1]);
-            });
+      e.forEach(patch.height, [&](Index row) {
+        advanceRing(patch, row);
+        sumRow(patch, row);
       });
-      e.forEach(patch.height, [&](Index row) { sumRow(patch, row); });
     });
   });
 }

@@ -50,23 +50,17 @@ SmallVector<Value> Emitter::forCarrying(Index count, ValueRange init,
 }
 
 void Emitter::forChunks(Index count, int64_t lanes,
-                        function_ref<void(Index, int64_t)> body,
-                        std::optional<int64_t> remainder) {
-  if (std::optional<int64_t> known = count.getStatic())
-    remainder = *known % lanes;
-  Index done = remainder == 0 ? count : count / lanes * lanes;
+                        function_ref<void(Index, int64_t)> body) {
+  Index done = count / lanes * lanes;
   forRange(0, done, lanes, [&](Index offset) { body(offset, lanes); });
-  if (!remainder)
+  std::optional<int64_t> known = count.getStatic();
+  if (!known)
     return forRange(done, count, 1, [&](Index offset) { body(offset, 1); });
-  if (*remainder == 0)
-    return;
-  ifBelow(done, count, [&] {
-    for (int64_t left = *remainder; left > 0;) {
-      auto width = static_cast<int64_t>(llvm::bit_floor<uint64_t>(left));
-      body(done + (*remainder - left), width);
-      left -= width;
-    }
-  });
+  for (int64_t left = *known % lanes; left > 0;) {
+    auto width = static_cast<int64_t>(llvm::bit_floor<uint64_t>(left));
+    body(*known - left, width);
+    left -= width;
+  }
 }
 
 void Emitter::forShares(Index count, int64_t workers,
@@ -266,7 +260,7 @@ Value Buffer::gather(Value offsets) const {
                                   unused);
 }
 
-void Buffer::prefetch(Index offset) const {
+void Buffer::prefetch(Index offset, unsigned level) const {
   memref::PrefetchOp::create(*e, flat, offset.get(*e), /*isWrite=*/false,
-                             /*localityHint=*/3, /*isDataCache=*/true);
+                             /*localityHint=*/4 - level, /*isDataCache=*/true);
 }

@@ -23,11 +23,9 @@ public:
   /// A loop that passes values from each iteration to the next.
   SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body);
 
-  /// Covers `count` elements with chunks of `lanes`, and then narrower ones. A
-  /// dynamic count leaves either no remainder or `remainder`, if that is given.
+  /// Covers `count` elements with chunks of `lanes`, and then narrower ones.
   void forChunks(Index count, int64_t lanes,
-                 function_ref<void(Index, int64_t)> body,
-                 std::optional<int64_t> remainder = std::nullopt);
+                 function_ref<void(Index, int64_t)> body);
 
   /// Gives each of `workers` threads a consecutive share of `count` tasks.
   void forShares(Index count, int64_t workers,
@@ -41,6 +39,9 @@ public:
   Value getZeros(Type element, int64_t lanes);
   /// Extends or truncates a vector of integers.
   Value resize(Value vector, Type element, bool isUnsigned = false);
+  /// Truncates a vector of i32 whose values fit bytes of that signedness.
+  /// Returns null if the target has nothing better than `arith.trunci`.
+  Value narrow(Value vector, bool isUnsigned);
   /// Views the bits of a vector as elements of another type.
   Value reinterpret(Value vector, Type element);
 
@@ -88,7 +89,8 @@ public:
   void storeScalar(Value scalar, Index offset) const;
   /// Loads the elements at a vector of offsets.
   Value gather(Value offsets) const;
-  void prefetch(Index offset) const;
+  /// Asks for an element in the cache of that level.
+  void prefetch(Index offset, unsigned level) const;
 
   SmallVector<Index> sizes, strides;
 

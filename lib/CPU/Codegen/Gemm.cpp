@@ -27,10 +27,14 @@ private:
     Index worker, group, firstRow, rows;
     SmallVector<Index> batch;
   };
-  void forRows(const Task &task,
-               function_ref<void(Index, ArrayRef<Index>)> body);
+  using RowFn = function_ref<void(Index, ArrayRef<Index>)>;
+  std::optional<int64_t> getRowStride(ArrayRef<Index> strides) const;
+  bool hasFlatResult();
+  bool canReadInPlace();
+  void forRows(const Task &task, bool isFlat, RowFn body);
+  void copyRows(const Task &task);
   void telescope(Index row);
-  void multiply(const Task &task, Index firstColumn, Index count);
+  void multiply(const Task &task, Index firstColumn);
 
   const Buffer &factors, &sums;
   ArrayRef<Index> batchSizes, rowSizes;
@@ -38,6 +42,9 @@ private:
   Window window;
   /// The factors that a tap and a whole row take.
   int64_t tapStride, rowDepth;
+  bool hasPadding;
+  /// How far apart the input's rows are, if each is a whole window.
+  std::optional<int64_t> inputStride;
 };
 } // namespace
 
@@ -52,13 +59,74 @@ Gemm::Gemm(Emitter &e, KernelOp op)
              llvm::to_vector(rowSizes.take_back(op.getWindow().size()))},
       tapStride(
           llvm::alignTo(depth, std::max<int64_t>(plan.getBlockSize(), 1))),
-      rowDepth(llvm::alignTo(
-          llvm::product_of(window.sizes) * tapStride,
-          getWeightsPerLoad(plan.getStep(), op.getWeightType()))) {}
+      rowDepth(
+          llvm::alignTo(llvm::product_of(window.sizes) * tapStride,
+                        getWeightsPerLoad(plan.getStep(), op.getWeightType()))),
+      hasPadding(rowDepth != llvm::product_of(window.sizes) * depth) {
+  size_t rank = rowSizes.size();
+  if (llvm::product_of(window.sizes) == 1 &&
+      llvm::product_of(window.strides) == 1 &&
+      llvm::all_of(op.getStart(), [](int64_t start) { return start == 0; }) &&
+      input.sizes.size() > rank &&
+      getStaticShape(ArrayRef(input.sizes).drop_back().take_back(rank)) ==
+          getStaticShape(rowSizes))
+    inputStride =
+        getRowStride(ArrayRef(input.strides).drop_back().take_back(rank));
+}
 
-/// Runs `body` on each row of a task, with its position in the result.
-void Gemm::forRows(const Task &task,
-                   function_ref<void(Index, ArrayRef<Index>)> body) {
+/// Returns the distance between consecutive rows in a buffer with these
+/// `strides` for the dimensions of the rows, if it is always the same.
+std::optional<int64_t> Gemm::getRowStride(ArrayRef<Index> strides) const {
+  std::optional<int64_t> first;
+  int64_t rows = 1;
+  for (auto [size, stride] : llvm::reverse(llvm::zip(rowSizes, strides))) {
+    if (size.is(1))
+      continue;
+    if (!first)
+      first = stride.getStatic();
+    if (!first || !size.getStatic() || !stride.is(*first * rows))
+      return std::nullopt;
+    rows *= *size.getStatic();
+  }
+  return first.value_or(0);
+}
+
+/// Whether the epilogue finds the rows of all its buffers evenly spaced.
+bool Gemm::hasFlatResult() {
+  auto dims = llvm::seq<unsigned>(batchSizes.size(), result.sizes.size() - 1);
+  auto isFlat = [&](const Buffer &buffer, AffineMap map) {
+    return getRowStride(llvm::map_to_vector(dims,
+                                            [&](unsigned dim) {
+                                              return buffer.getStride(map, dim);
+                                            }))
+        .has_value();
+  };
+  return isFlat(result, e.getMultiDimIdentityMap(result.sizes.size())) &&
+         llvm::all_of_zip(extras,
+                          op.getExtraMaps().getAsValueRange<AffineMapAttr>(),
+                          isFlat);
+}
+
+/// Whether the input's rows already are what a copy would make of them.
+bool Gemm::canReadInPlace() {
+  return inputStride && hasFactorsAsInput() && !hasPadding &&
+         !plan.getTelescopes() && input.strides.back().is(1);
+}
+
+/// Runs `body` on each row of a task, with its position in the result. If
+/// `isFlat`, one index of the position counts through all the rows.
+void Gemm::forRows(const Task &task, bool isFlat, RowFn body) {
+  if (isFlat) {
+    SmallVector<Index> position = task.batch;
+    position.append(rowSizes.size(), 0);
+    size_t dim = rowSizes.size() - 1;
+    while (dim > 0 && rowSizes[dim].is(1))
+      --dim;
+    return e.forEach(task.rows, [&](Index row) {
+      position[batchSizes.size() + dim] = task.firstRow + row;
+      body(row, position);
+    });
+  }
   // Rows come in runs along the last dimension, so only a run needs divisions.
   Index width = rowSizes.back(), end = task.firstRow + task.rows;
   e.forRange(task.firstRow / width, end.ceilDiv(width), 1, [&](Index run) {
@@ -112,23 +180,60 @@ void Gemm::telescope(Index row) {
   });
 }
 
-void Gemm::multiply(const Task &task, Index firstColumn, Index count) {
+void Gemm::copyRows(const Task &task) {
+  forRows(task, inputStride.has_value(),
+          [&](Index row, ArrayRef<Index> position) {
+            Index offset = factors.at({task.worker, row});
+            // Telescoping leaves values in the row's padding.
+            if (plan.getTelescopes() && hasPadding)
+              fillPadding(factors, offset, rowDepth);
+            copyWindow(window, position, task.group * depth, factors, offset,
+                       tapStride);
+            if (plan.getTelescopes())
+              telescope(offset);
+          });
+}
+
+/// Computes a chunk of columns, for as many rows at a time as `sums` holds.
+void Gemm::multiply(const Task &task, Index firstColumn) {
   // The packed weights are: sets, panels, loads, columns and a load's weights.
   SmallVector<Index> panel(
       ArrayRef(task.batch).take_back(weights.sizes.size() - 4));
   if (!window.sizes.empty())
     panel = {task.group};
   panel.push_back(firstColumn / plan.getTileColumns());
-  Index firstRow =
-      linearize(task.batch, batchSizes) * totalRows + task.firstRow;
-  Tiles(*this, factors, sums, rowDepth)
-      .multiply({task.worker, factors.at(task.worker), sums.at(task.worker),
-                 panel, firstRow},
-                task.rows, totalRows, count);
-  forRows(task, [&](Index row, ArrayRef<Index> position) {
-    finish(position, task.group * columns + firstColumn, count, sums,
-           sums.at({task.worker, row}));
-  });
+
+  bool isInPlace = canReadInPlace();
+  Index stride = isInPlace ? *inputStride : factors.strides[1];
+  Index first = factors.at(task.worker);
+  if (isInPlace)
+    first = broadcastAt(input, task.batch,
+                        input.sizes.size() - 1 - rowSizes.size()) +
+            task.firstRow * stride + task.group * depth;
+  Tiles tiles(*this, isInPlace ? input : factors, stride, sums, rowDepth);
+
+  int64_t height = *sums.sizes[1].getStatic();
+  int64_t chunk = *sums.sizes[2].getStatic();
+  Index count =
+      columns % chunk ? (Index(columns) - firstColumn).min(chunk) : chunk;
+  e.forRange(
+      0, height < plan.getTaskRows() ? task.rows : 1, height, [&](Index top) {
+        Task part = task;
+        part.firstRow = task.firstRow + top;
+        part.rows = (task.rows - top).min(height);
+        tiles.multiply(
+            {task.worker, first + top * stride, sums.at(task.worker), panel,
+             linearize(task.batch, batchSizes) * totalRows + part.firstRow,
+             top},
+            part.rows, totalRows, count);
+        withChunkSize(firstColumn, chunk, [&](int64_t size) {
+          forRows(part, hasFlatResult(),
+                  [&](Index row, ArrayRef<Index> position) {
+                    finish(position, task.group * columns + firstColumn, size,
+                           sums, sums.at({task.worker, row}));
+                  });
+        });
+      });
 }
 
 void Gemm::generate() {
@@ -139,30 +244,17 @@ void Gemm::generate() {
   counts.append(
       {totalRows.ceilDiv(taskRows), static_cast<int64_t>(op.getGroups())});
 
-  bool hasPadding = rowDepth != llvm::product_of(window.sizes) * depth;
-
   auto run = [&](Index worker, Index number) {
     SmallVector<Index> indices = delinearize(number, counts);
     Index firstRow = indices.end()[-2] * taskRows;
     Task task{worker, indices.back(), firstRow,
               (totalRows - firstRow).min(taskRows),
               llvm::to_vector(ArrayRef(indices).drop_front().drop_back(2))};
-    forRows(task, [&](Index row, ArrayRef<Index> position) {
-      // Telescoping leaves values in the row's padding.
-      if (plan.getTelescopes() && hasPadding)
-        fillPadding(factors, factors.at({worker, row}), rowDepth);
-      copyWindow(window, position, task.group * depth, factors,
-                 factors.at({worker, row}), tapStride);
-      if (plan.getTelescopes())
-        telescope(factors.at({worker, row}));
-    });
+    if (!canReadInPlace())
+      copyRows(task);
     Index begin = indices[0] * taskColumns;
     e.forRange(begin, (begin + taskColumns).min(columns), chunk,
-               [&](Index column) {
-                 multiply(task, column,
-                          columns % chunk ? (Index(columns) - column).min(chunk)
-                                          : chunk);
-               });
+               [&](Index column) { multiply(task, column); });
   };
   // What no window is copied to still meets weights, which need not be 0.
   auto clear = [&](Index worker) {

@@ -12,7 +12,7 @@ class LinalgOp;
 namespace mlir::quant_ops::cpu {
 
 /// Rewrites the rounding to codes in the body of `op`, keeping its values.
-void shortenRounding(Operation *op);
+void shortenRounding(Operation *op, const Target &target);
 
 // Each builds the code for an op on buffers, and leaves the op itself.
 

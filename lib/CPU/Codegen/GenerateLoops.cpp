@@ -43,7 +43,7 @@ struct GenerateLoops
           !(kernel || (structured && canGenerateLoops(structured))))
         return WalkResult::advance();
 
-      shortenRounding(op);
+      shortenRounding(op, *description);
 
       // One op for each layer, which is what gets outlined and timed.
       Emitter e(op, *description);

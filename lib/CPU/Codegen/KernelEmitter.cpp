@@ -164,7 +164,7 @@ void KernelEmitter::copyWindow(const Window &window, ArrayRef<Index> position,
 //===----------------------------------------------------------------------===//
 
 void KernelEmitter::finish(ArrayRef<Index> position, Index firstChannel,
-                           Index count, const Buffer &sums, Index offset) {
+                           int64_t count, const Buffer &sums, Index offset) {
   SmallVector<Index> first(position);
   first.push_back(firstChannel);
   SmallVector<std::pair<Index, Index>> places;
@@ -191,5 +191,13 @@ void KernelEmitter::finish(ArrayRef<Index> position, Index firstChannel,
     lanes.store(body.getTerminator()->getOperand(0), result,
                 target + i * targetStride, targetStride);
   };
-  e.forChunks(count, e.getWideLanes(), finishChunk, columns % e.getWideLanes());
+  e.forChunks(count, e.getWideLanes(), finishChunk);
+}
+
+void KernelEmitter::withChunkSize(Index column, int64_t chunk,
+                                  function_ref<void(int64_t)> body) {
+  int64_t rest = columns % chunk;
+  if (rest == 0 || rest == columns)
+    return body(std::min(chunk, columns));
+  e.ifBelow(column, columns - rest, [&] { body(chunk); }, [&] { body(rest); });
 }

@@ -24,6 +24,10 @@ public:
   void forTasks(Index count, function_ref<void(Index worker, Index task)> body,
                 function_ref<void(Index worker)> prepare = {});
 
+  /// Whether the input's elements are factors as they stand.
+  bool hasFactorsAsInput() const {
+    return !shift && input.getElementType() == factorType;
+  }
   /// Loads input elements as the factors of the kernel's step.
   Value loadFactors(Index offset, int64_t lanes, Index stride);
   /// Writes `count` consecutive channels of the input to `to`, as factors.
@@ -38,10 +42,13 @@ public:
                   int64_t tapStride);
 
   /// Runs the epilogue on `count` sums, for the result at `position` from
-  /// `firstChannel` on. A dynamic count ends at the end of a group or of a
-  /// whole wide vector.
-  void finish(ArrayRef<Index> position, Index firstChannel, Index count,
+  /// `firstChannel` on.
+  void finish(ArrayRef<Index> position, Index firstChannel, int64_t count,
               const Buffer &sums, Index offset);
+  /// Runs `body` with the static number of columns in the chunk at `column`:
+  /// `chunk`, or what the group has left.
+  void withChunkSize(Index column, int64_t chunk,
+                     function_ref<void(int64_t)> body);
 
   Emitter &e;
   KernelOp op;

@@ -109,9 +109,20 @@ void Lanes::widenLoad(Value result, Value memref, ValueRange indices) {
   bind(result, buffer.gather(offsets));
 }
 
+/// Whether `op` makes the body's result, a byte, and loses no value.
+static bool narrowsResult(arith::TruncIOp op) {
+  return op.getIn().getType().isInteger(32) && op.getType().isInteger(8) &&
+         op.getOverflowFlags() != arith::IntegerOverflowFlags::none &&
+         op->hasOneUse() && op->user_begin()->hasTrait<OpTrait::IsTerminator>();
+}
+
 void Lanes::widen(Operation &op) {
   if (auto load = dyn_cast<memref::LoadOp>(op))
     return widenLoad(load, load.getMemRef(), load.getIndices());
+  if (auto trunc = dyn_cast<arith::TruncIOp>(op); trunc && narrowsResult(trunc))
+    if (Value bytes =
+            e.narrow(getVector(trunc.getIn()), trunc.hasNoUnsignedWrap()))
+      return bind(trunc, bytes);
   auto operands = llvm::map_to_vector(
       op.getOperands(), [&](Value operand) { return getVector(operand); });
   auto types = llvm::map_to_vector(op.getResultTypes(), [&](Type type) -> Type {

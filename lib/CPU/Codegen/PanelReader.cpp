@@ -25,7 +25,8 @@ PanelReader::PanelReader(KernelEmitter &kernel, ArrayRef<Index> panel,
       firstCode(broadcastAt(codes, panel, panel.size())),
       firstParameter(
           broadcastAt(scales ? scales : zeroPoints, panel, panel.size())),
-      telescopes(kernel.plan.getTelescopes()) {
+      telescopes(kernel.plan.getTelescopes()),
+      prefetches(kernel.plan.getPrefetches()) {
   if (telescopes || scales || zeroPoints)
     blocks = depth / kernel.plan.getBlockSize();
 }
@@ -136,17 +137,28 @@ Value PanelReader::read(Index number, int64_t vector, int64_t index,
   return subtract(e, subtract(e, wide, z.whole), z.real);
 }
 
+static int64_t getElementBytes(const Buffer &buffer) {
+  return buffer.getElementType().getIntOrFloatBitWidth() / 8;
+}
+
 void PanelReader::prefetchNext(Index number) const {
-  constexpr int64_t kCacheLine = 64, kMaxDistance = 16384, kMinBytes = 65536;
-  int64_t bytes = codes.getElementType().getIntOrFloatBitWidth() / 8;
-  int64_t perNumber = vectors * getLoadSize();
+  constexpr int64_t kMaxDistance = 16384;
+  int64_t bytes = getElementBytes(codes), perNumber = vectors * getLoadSize();
   int64_t distance =
       std::min(depth / perLoad * perNumber, kMaxDistance / bytes);
-  std::optional<int64_t> total = getProduct(codes.sizes).getStatic();
-  if (isStaged || !e.target.hasVectors || total.value_or(0) * bytes < kMinBytes)
-    return;
   for (int64_t i = 0; i < perNumber; i += kCacheLine / bytes)
-    codes.prefetch(firstCode + number * perNumber + (distance + i));
+    codes.prefetch(firstCode + number * perNumber + (distance + i),
+                   /*level=*/1);
+}
+
+void PanelReader::prefetchShare(Index number, Index tile, int64_t tiles,
+                                int64_t distance) const {
+  int64_t loads = depth / perLoad, perNumber = vectors * getLoadSize();
+  int64_t share = llvm::divideCeilSigned(perNumber, tiles);
+  Index first =
+      firstCode + distance * loads * perNumber + tile * (loads * share);
+  for (int64_t i = 0; i < share; i += kCacheLine / getElementBytes(codes))
+    codes.prefetch(first + number * share + i, /*level=*/2);
 }
 
 void PanelReader::stage(const Buffer &scratch, Index offset) {
@@ -161,7 +173,8 @@ void PanelReader::stage(const Buffer &scratch, Index offset) {
     }
     e.forEach(getLoadsPerBlock(), [&](Index i) {
       Index number = block * getLoadsPerBlock() + i;
-      prefetchNext(number);
+      if (prefetches)
+        prefetchNext(number);
       for (int64_t vector = 0; vector < vectors; ++vector) {
         auto decoded = llvm::map_to_vector(
             llvm::seq(getStepsPerLoad()), [&](int64_t index) {
@@ -178,7 +191,6 @@ void PanelReader::stage(const Buffer &scratch, Index offset) {
     });
   });
 
-  isStaged = true;
   codes = scratch;
   firstCode = offset;
   codeType = factorType;

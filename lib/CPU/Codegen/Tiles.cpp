@@ -9,12 +9,12 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::cpu;
 
-Tiles::Tiles(KernelEmitter &kernel, const Buffer &factors, const Buffer &sums,
-             int64_t depth)
+Tiles::Tiles(KernelEmitter &kernel, const Buffer &factors, Index factorStride,
+             const Buffer &sums, int64_t depth)
     : kernel(kernel), e(kernel.e), factors(factors), sums(sums),
       rowScales(e, kernel.op.getRowScales()), step(kernel.plan.getStep()),
       lanes(e.target.lanes), vectors(kernel.plan.getTileColumns() / lanes),
-      depth(depth), factorStride(factors.strides.end()[-2]),
+      depth(depth), factorStride(factorStride),
       sumStride(sums.strides.end()[-2]) {}
 
 /// Loads the factors of one step into every lane.
@@ -23,6 +23,19 @@ Value Tiles::broadcastFactors(Index offset) {
       e.reinterpret(factors.load(offset, getDepth(step)), kernel.sumType);
   return e.reinterpret(e.splat(vector::ExtractOp::create(e, word, 0), lanes),
                        kernel.factorType);
+}
+
+/// Weights come from far in a network. Several tiles share the wait for the
+/// next chunk of columns, so that it passes while they multiply.
+void Tiles::prefetch(const Tile &tile, Index number) {
+  if (!kernel.plan.getPrefetches() || kernel.plan.getStagesWeights())
+    return;
+  int64_t tiles = kernel.plan.getTaskRows() / kernel.plan.getTileRows();
+  if (tiles == 1)
+    return tile.weights.prefetchNext(number);
+  tile.weights.prefetchShare(number, tile.number, tiles,
+                             *sums.sizes.back().getStatic() /
+                                 (lanes * vectors));
 }
 
 /// Returns the sums over one block, row by row.
@@ -64,9 +77,7 @@ SmallVector<Value> Tiles::sumBlock(const Tile &tile, Index block) {
     SmallVector<Value> partials = carried;
     for (int64_t j = 0; j < unroll; ++j) {
       Index number = block * loads + i * unroll + j;
-      // With many rows, the first tile's wait costs less than asking in each.
-      if (kernel.plan.getTaskRows() <= 3 * kernel.plan.getTileRows())
-        weights.prefetchNext(number);
+      prefetch(tile, number);
       addLoad(number, partials);
     }
     return partials;
@@ -139,7 +150,8 @@ void Tiles::multiply(const Operands &operands, Index rows, Index totalRows,
     auto computeAt = [&](Index row, int64_t count) {
       computeTile({weights, count, operands.factors + row * factorStride,
                    operands.sums + row * sumStride + i * width,
-                   operands.firstRow + row});
+                   operands.firstRow + row,
+                   (operands.rowsBefore + row) / height});
     };
     e.forRange(0, wholeRows, height,
                [&](Index row) { computeAt(row, height); });

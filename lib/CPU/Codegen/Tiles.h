@@ -30,6 +30,10 @@ public:
   Value read(Index number, int64_t vector, int64_t index, ZeroPoint z) const;
   /// Asks for the weights that follow the panel, at the pace of its loads.
   void prefetchNext(Index number) const;
+  /// Asks for a part of the panel that is `distance` panels on, so that `tiles`
+  /// tiles of rows get all of it between them.
+  void prefetchShare(Index number, Index tile, int64_t tiles,
+                     int64_t distance) const;
 
   bool hasScales() const { return bool(scales); }
   int64_t getStepsPerLoad() const { return perLoad / getDepth(step); }
@@ -50,16 +54,16 @@ private:
   int64_t lanes, vectors, depth, perLoad, codeOffset;
   Buffer codes, scales, zeroPoints;
   Index firstCode, firstParameter;
-  bool telescopes, isStaged = false;
+  bool telescopes, prefetches;
 };
 
 /// Multiplies rows of factors by panels of weights, a register tile at a time.
 class Tiles {
 public:
-  /// The factors and the sums have a row for each entry of their second to
-  /// last dimension. `depth` is the number of factors in a row.
-  Tiles(KernelEmitter &kernel, const Buffer &factors, const Buffer &sums,
-        int64_t depth);
+  /// A row has `depth` factors, and the next starts `factorStride` later. The
+  /// sums have a row for each entry of their second to last dimension.
+  Tiles(KernelEmitter &kernel, const Buffer &factors, Index factorStride,
+        const Buffer &sums, int64_t depth);
 
   struct Operands {
     Index worker, factors, sums;
@@ -67,6 +71,8 @@ public:
     SmallVector<Index> panel;
     /// The index of the first row, among all that `row_scales` has.
     Index firstRow;
+    /// The rows of the task that come before these.
+    Index rowsBefore;
   };
 
   /// Computes `rows` by `columns` sums, rounding the columns up to panels.
@@ -80,7 +86,10 @@ private:
     const PanelReader &weights;
     int64_t rows;
     Index factors, sums, firstRow;
+    /// Its place among the tiles of a task's rows.
+    Index number;
   };
+  void prefetch(const Tile &tile, Index number);
   void computeTile(const Tile &tile);
   SmallVector<Value> sumBlock(const Tile &tile, Index block);
   void addBlock(const Tile &tile, Index block, ValueRange partials);

@@ -77,11 +77,11 @@ private:
   void readTile(Index worker, Index tile, Index group,
                 ArrayRef<Index> position);
   void writeTile(Index worker, Index tile, ArrayRef<Index> position,
-                 Index firstChannel, Index count);
+                 Index group, Index column, Index count);
 
   const WinogradVariant &variant;
   const Buffer &factors, &sums, &inputTile, &outputTile;
-  int64_t side, inputSide, tapStride;
+  int64_t side, inputSide, tapStride, chunk;
   /// The images, and the tiles along each side of one.
   SmallVector<Index> tileCounts;
   Window window;
@@ -94,6 +94,7 @@ Winograd::Winograd(Emitter &e, KernelOp op)
       outputTile(scratch[3]), side(variant.side),
       inputSide(variant.getInputSide()),
       tapStride(*inputTile.sizes.back().getStatic()),
+      chunk(*sums.sizes.back().getStatic()),
       tileCounts{result.sizes[0], result.sizes[1].ceilDiv(side),
                  result.sizes[2].ceilDiv(side)},
       window{{inputSide, inputSide},
@@ -123,7 +124,7 @@ void Winograd::readTile(Index worker, Index tile, Index group,
 }
 
 void Winograd::writeTile(Index worker, Index tile, ArrayRef<Index> position,
-                         Index firstChannel, Index count) {
+                         Index group, Index column, Index count) {
   int64_t lanes = e.target.lanes;
   int64_t inverse =
       APInt(32, variant.oddFactor).multiplicativeInverse().getSExtValue();
@@ -146,17 +147,18 @@ void Winograd::writeTile(Index worker, Index tile, ArrayRef<Index> position,
 
   Index top = position[1] * side, left = position[2] * side;
   Index width = (result.sizes[2] - left).min(side);
-  e.forEach((result.sizes[1] - top).min(side), [&](Index y) {
-    e.forEach(width, [&](Index x) {
-      finish({position[0], top + y, left + x}, firstChannel, count, outputTile,
-             outputTile.at({worker, y * side + x}));
+  withChunkSize(column, chunk, [&](int64_t size) {
+    e.forEach((result.sizes[1] - top).min(side), [&](Index y) {
+      e.forEach(width, [&](Index x) {
+        finish({position[0], top + y, left + x}, group * columns + column, size,
+               outputTile, outputTile.at({worker, y * side + x}));
+      });
     });
   });
 }
 
 void Winograd::generate() {
   int64_t taskTiles = plan.getTaskRows(), taskColumns = plan.getTaskColumns();
-  int64_t chunk = *sums.sizes.back().getStatic();
   Index totalTiles = getProduct(tileCounts);
   SmallVector<Index> counts = {Index(columns).ceilDiv(taskColumns),
                                totalTiles.ceilDiv(taskTiles),
@@ -175,17 +177,18 @@ void Winograd::generate() {
       Index count =
           columns % chunk ? (Index(columns) - column).min(chunk) : chunk;
       e.forEach(inputSide * inputSide, [&](Index element) {
-        Tiles(*this, factors, sums, llvm::alignTo(depth, 2))
+        Tiles(*this, factors, factors.strides[2], sums, llvm::alignTo(depth, 2))
             .multiply({worker,
                        factors.at({worker, element}),
                        sums.at({worker, element}),
                        {group, column / chunk, element, 0},
+                       0,
                        0},
                       tiles, totalTiles, count);
       });
       e.forEach(tiles, [&](Index tile) {
-        writeTile(worker, tile, delinearize(first + tile, tileCounts),
-                  group * columns + column, count);
+        writeTile(worker, tile, delinearize(first + tile, tileCounts), group,
+                  column, count);
       });
     });
   });

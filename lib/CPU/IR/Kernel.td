@@ -57,7 +57,9 @@ def QuantCPU_PlanAttr : AttrDef<QuantCPU_Dialect, "Plan"> {
     // Whether each panel of weights is decoded once, into the last scratch.
     "bool":$stages_weights,
     // Whether packed pairs are multiplied without masking; see `Gemm::telescope`.
-    "bool":$telescopes
+    "bool":$telescopes,
+    // Whether weights are asked for ahead of their use.
+    "bool":$prefetches
   );
   let assemblyFormat = "`<` struct(params) `>`";
 }

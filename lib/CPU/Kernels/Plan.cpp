@@ -16,7 +16,6 @@ static constexpr double kMinParallelProducts = 1 << 19;
 /// How fast weights arrive from memory, when a whole network competes for the
 /// caches.
 static constexpr double kWeightBytesPerCycle = 6;
-static constexpr int64_t kCacheLine = 64;
 
 static int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }
@@ -77,7 +76,7 @@ public:
   bool allows(const WinogradVariant &variant) const;
   Plan planGemm(Step step) const;
   Plan planWinograd(const WinogradVariant &variant) const;
-  Plan planChannelwise() const;
+  Plan planChannelwise(Step step) const;
 
 private:
   struct Tiling {
@@ -85,8 +84,17 @@ private:
   };
   Tiling tile(int64_t count, int64_t rowBytes, int64_t chunk,
               int64_t minTiles) const;
-  double getProductCost(Step step, const Tiling &tiling, int64_t count,
-                        int64_t depth, Type weightType) const;
+  /// The cycles that a product spends multiplying, and waiting for weights.
+  struct Cycles {
+    double arithmetic, memory;
+    /// The two overlap, though not fully.
+    double getTotal() const {
+      return std::max(arithmetic, memory) + std::min(arithmetic, memory) / 2;
+    }
+  };
+  Cycles getCycles(Step step, const Tiling &tiling, int64_t count,
+                   int64_t depth, Type weightType) const;
+  bool isWorthPrefetching(Cycles cycles) const;
   Type getScratch(ArrayRef<int64_t> shape, Type element) const {
     SmallVector<int64_t> all = {workers};
     llvm::append_range(all, shape);
@@ -112,11 +120,14 @@ Planner::Tiling Planner::tile(int64_t count, int64_t rowBytes, int64_t chunk,
   // a tenth slower, which is better than a panel that is half empty.
   if (count <= 2 && target.hasVectors && needed >= 8)
     vectors = 4;
-  else if (10 * roundUp(needed, vectors) > 11 * needed)
-    vectors = 1;
+  else
+    while (10 * roundUp(needed, vectors) > 11 * needed)
+      --vectors;
 
   Tiling tiling{};
-  tiling.tileRows = std::min({registers / vectors, int64_t(12), count});
+  // Tiles of equal height leave no last one too low to hide latency.
+  tiling.tileRows = ceilDiv(
+      count, ceilDiv(count, std::min<int64_t>(registers / vectors, 12)));
   tiling.tileColumns = vectors * target.lanes;
   tiling.chunk = std::min(roundUp(chunk, tiling.tileColumns),
                           roundUp(problem.columns, tiling.tileColumns));
@@ -137,18 +148,28 @@ Planner::Tiling Planner::tile(int64_t count, int64_t rowBytes, int64_t chunk,
   return tiling;
 }
 
-double Planner::getProductCost(Step step, const Tiling &tiling, int64_t count,
-                               int64_t depth, Type weightType) const {
+Planner::Cycles Planner::getCycles(Step step, const Tiling &tiling,
+                                   int64_t count, int64_t depth,
+                                   Type weightType) const {
   double rate = target.pairs.rate;
   if (step == Step::Quads)
     rate = std::max(target.quads.rate, target.saturatingPairs.rate);
+  else if (step != Step::Pairs)
+    rate /= 2;
   auto weights = static_cast<double>(
       sets * depth * roundUp(problem.columns, tiling.tileColumns));
   double arithmetic = weights * static_cast<double>(count) / rate;
   double memory =
       weights * weightType.getIntOrFloatBitWidth() / 8 / kWeightBytesPerCycle;
-  // The two overlap, though not fully.
-  return std::max(arithmetic, memory) + std::min(arithmetic, memory) / 2;
+  return {arithmetic, memory};
+}
+
+/// Asking costs the inner loop about a twentieth.
+bool Planner::isWorthPrefetching(Cycles cycles) const {
+  constexpr double kMinBytes = 65536;
+  return target.hasVectors &&
+         cycles.memory * kWeightBytesPerCycle >= kMinBytes &&
+         20 * cycles.memory > cycles.arithmetic;
 }
 
 bool Planner::allowsQuads() const {
@@ -180,19 +201,29 @@ Plan Planner::planGemm(Step step) const {
   int64_t rowSize = depth + (telescopes ? 2 * depth / problem.blockSize : 0);
   if (target.hasVectors)
     rowSize = padRow(rowSize, factor);
-  Tiling t = tile(rows, rowSize * getBytes(factor), 8 * target.lanes,
-                  stagesWeights ? 11 : 3);
+  Tiling t =
+      tile(rows, rowSize * getBytes(factor),
+           std::min<int64_t>(8 * target.lanes, 64), stagesWeights ? 11 : 3);
+  // The sums wait for the epilogue in the first-level cache. More than a tile
+  // of them pays only if that keeps a panel there too, or saves decoding it.
+  constexpr int64_t kSumBytes = 18 << 10;
+  int64_t sumTiles = t.chunk == t.tileColumns
+                         ? 1
+                         : kSumBytes / (t.tileRows * t.chunk * getBytes(sum));
+  int64_t sumRows =
+      stagesWeights ? t.taskRows : std::min(t.taskRows, sumTiles * t.tileRows);
   SmallVector<Type> scratch = {getScratch({t.taskRows, rowSize}, factor),
-                               getScratch({t.taskRows, t.chunk}, sum)};
+                               getScratch({sumRows, t.chunk}, sum)};
   if (stagesWeights)
     scratch.push_back(getScratch({depth, t.tileColumns}, factor));
   double copies = static_cast<double>(rows * sets * depth * getBytes(factor)) /
                   static_cast<double>(4 * target.lanes);
+  Cycles cycles = getCycles(step, t, rows, depth, problem.weightType);
   return {PlanAttr::get(context, Algorithm::Gemm, step, t.tileRows,
                         t.tileColumns, t.taskRows, t.taskColumns, 0,
-                        problem.blockSize, stagesWeights, telescopes),
-          problem.weightType, scratch, t.chunk,
-          copies + getProductCost(step, t, rows, depth, problem.weightType)};
+                        problem.blockSize, stagesWeights, telescopes,
+                        stagesWeights || isWorthPrefetching(cycles)),
+          problem.weightType, scratch, t.chunk, copies + cycles.getTotal()};
 }
 
 bool Planner::allows(const WinogradVariant &variant) const {
@@ -230,32 +261,37 @@ Plan Planner::planWinograd(const WinogradVariant &variant) const {
                       (kInputCycles * static_cast<double>(channels) / 2 +
                        kOutputCycles * static_cast<double>(problem.columns)) /
                       static_cast<double>(target.lanes);
+  Cycles cycles =
+      getCycles(Step::Pairs, t, tiles, elements * problem.depth, factor);
   // A spare row keeps the elements of a tile in different cache sets.
   return {PlanAttr::get(context, Algorithm::Winograd, Step::Pairs, t.tileRows,
                         t.tileColumns, t.taskRows, t.taskColumns, side, 0,
-                        false, false),
+                        false, false, isWorthPrefetching(cycles)),
           factor,
           {getScratch({elements, t.taskRows | 1, rowSize}, factor),
            getScratch({elements, t.taskRows | 1, t.chunk}, sum),
            getScratch({elements, channels}, factor),
            getScratch({side * side, t.chunk}, sum)},
           t.chunk,
-          transforms + getProductCost(Step::Pairs, t, tiles,
-                                      elements * problem.depth, factor)};
+          transforms + cycles.getTotal()};
 }
 
-Plan Planner::planChannelwise() const {
-  Type factor = getFactorType(context, problem.step);
-  int64_t perStep = getDepth(problem.step);
+Plan Planner::planChannelwise(Step step) const {
+  Type factor = getFactorType(context, step);
+  int64_t perStep = getDepth(step);
   int64_t channels = getBlockChannels(problem, target);
   int64_t steps = ceilDiv(problem.depth, perStep);
   int64_t tapsPerStep = problem.depth == 1 ? perStep : 1;
 
-  constexpr int64_t kMaxWidth = 64;
+  constexpr int64_t kMaxWidth = 32;
   int64_t height = estimate(problem.rowSizes[1]);
   int64_t width = estimate(problem.rowSizes[2]);
   width = ceilDiv(width, ceilDiv(width, target.hasVectors ? kMaxWidth : 8));
-  int64_t tileWidth = std::min<int64_t>(width, target.hasVectors ? 4 : 2);
+  // Quads of a group are shared between taps, which takes registers.
+  bool sharesTaps = step == Step::Quads && problem.depth > 1;
+  int64_t maxTileWidth = std::max<int64_t>(
+      target.tileRows * target.tileVectors / (sharesTaps ? 4 : 3), 2);
+  int64_t tileWidth = ceilDiv(width, ceilDiv(width, maxTileWidth));
   int64_t paddedWidth = roundUp(width, tileWidth);
 
   int64_t distance = tapsPerStep * problem.dilations[1];
@@ -265,32 +301,38 @@ Plan Planner::planChannelwise() const {
   int64_t positions = last / spacing + 1;
   int64_t lineLength = last + 1 + (tapsPerStep - 1) * problem.dilations[1];
 
-  // The rows that patches share are read twice, so keep them a small part.
+  // With a line for each vector, its four taps are one load and one shuffle.
+  int64_t parts = tapsPerStep == 4 && target.lanes % problem.columns == 0
+                      ? channels / target.lanes
+                      : 1;
+
+  // A patch of the input stays in the cache for all its blocks of channels. The
+  // rows that patches share are read twice, so keep them a small part.
   int64_t span = (problem.window[0] - 1) * problem.dilations[0] + 1;
-  int64_t fit = target.blockBytes / 2 / (positions * steps * channels * 4);
-  int64_t tasks = ceilDiv(height, std::max(fit, span) / problem.strides[0] + 1);
+  int64_t fit =
+      2 * target.blockBytes / (lineLength * problem.groups * problem.depth);
+  int64_t tasks =
+      ceilDiv(height, std::max(fit, 4 * span) / problem.strides[0] + 1);
   if (estimate(problem.rowSizes[0]) < workers)
     tasks = roundUp(tasks, workers);
   height = ceilDiv(height, tasks);
-  return {
-      PlanAttr::get(context, Algorithm::Channelwise, problem.step, tileWidth,
-                    channels, height, width, 0, 0, false, false),
-      factor,
-      {getScratch({(height - 1) * problem.strides[0] + span, positions, steps,
-                   channels * perStep},
-                  factor),
-       getScratch({paddedWidth, channels}, getSumType(context, problem.step)),
-       getScratch({lineLength, channels / problem.columns * problem.depth},
-                  factor)}};
+  return {PlanAttr::get(context, Algorithm::Channelwise, step, tileWidth,
+                        channels, height, width, 0, 0, false, false, false),
+          factor,
+          {getScratch({span, positions, steps, channels * perStep}, factor),
+           getScratch({paddedWidth, channels}, getSumType(context, step)),
+           getScratch({parts, lineLength,
+                       channels / parts / problem.columns * problem.depth},
+                      factor)}};
 }
 
 Plan quant_ops::cpu::choosePlan(const Problem &problem, const Target &target,
                                 int64_t threads) {
   Planner planner(problem, target, threads);
+  Step step = planner.allowsQuads() ? Step::Quads : problem.step;
   if (suitsChannelwise(problem, target) && !problem.blockSize)
-    return planner.planChannelwise();
-  Plan best =
-      planner.planGemm(planner.allowsQuads() ? Step::Quads : problem.step);
+    return planner.planChannelwise(step);
+  Plan best = planner.planGemm(step);
   for (const WinogradVariant &variant : kWinogradVariants)
     if (planner.allows(variant))
       if (Plan plan = planner.planWinograd(variant); plan.cost < best.cost)

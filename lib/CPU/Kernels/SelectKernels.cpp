@@ -206,9 +206,22 @@ Value KernelBuilder::removeInputShift(Value sums, Value codes) {
   Value totals =
       buildReduction(b, createFilled(b, sizes, createZero(b, i32)), kept,
                      [&](GenericBody &body, Value total) -> Value {
-                       return arith::AddIOp::create(
+                       return arith::SubIOp::create(
                            b, total, resizeInteger(b, body.read(codes), i32));
                      });
+  // With the bias among them, the corrections cost each result nothing more.
+  Value bias;
+  if (product.isAccumulatorForm() && !(conv && conv->transposed))
+    bias = std::exchange(product.bias, {});
+  Value corrections =
+      buildElementwise(b, sizes, [&](GenericBody &body) -> Value {
+        Value correction = arith::MulIOp::create(b, body.read(totals), shift);
+        if (!bias)
+          return correction;
+        return arith::AddIOp::create(
+            b, correction,
+            body.read(bias, b.getAffineDimExpr(sizes.size() - 1)));
+      });
 
   // The result's rows have no counterpart in the weights.
   AffineMap loops = b.getMultiDimIdentityMap(getShapeOf(sums).size());
@@ -221,9 +234,7 @@ Value KernelBuilder::removeInputShift(Value sums, Value codes) {
   return buildElementwise(
       b, getSizes(b, sums), [&](GenericBody &body) -> Value {
         Value sum = body.read(sums);
-        return arith::SubIOp::create(
-            b, sum,
-            arith::MulIOp::create(b, body.read(totals, indices), shift));
+        return arith::AddIOp::create(b, sum, body.read(corrections, indices));
       });
 }
 
@@ -264,9 +275,10 @@ Value KernelBuilder::buildKernel(Problem part, Weights weights,
     Block *body = b.createBlock(&kernel.getEpilogue(), {}, sumType, b.getLoc());
     YieldOp::create(b, body->getArgument(0));
   }
+  Value sums = kernel.getResult();
   if (plan.attr.getStep() == Step::Quads)
-    return removeInputShift(kernel.getResult(), weights.codes);
-  return addsRows ? mergeDims(b, kernel.getResult(), 1) : kernel.getResult();
+    sums = removeInputShift(sums, weights.codes);
+  return addsRows ? mergeDims(b, sums, 1) : sums;
 }
 
 Value KernelBuilder::buildConvolution(const Weights &weights,
