@@ -43,7 +43,7 @@ private:
   /// How far apart in the input the taps of consecutive steps are, and how far
   /// the positions of `factors`.
   int64_t tapsPerStep, tapDistance, spacing;
-  int64_t span;
+  int64_t ringRows;
 };
 } // namespace
 
@@ -55,7 +55,7 @@ Channelwise::Channelwise(Emitter &e, KernelOp op)
       tapsPerStep(depth == 1 ? perStep : 1),
       tapDistance(op.getDilations()[1] * tapsPerStep),
       spacing(std::gcd(op.getStrides()[1], tapDistance)),
-      span(*factors.sizes[1].getStatic()) {}
+      ringRows(*factors.sizes[1].getStatic()) {}
 
 /// Copies the block's channels of row `y` of the input to `line`, padded.
 void Channelwise::readLine(const Patch &patch, Index y) {
@@ -124,10 +124,10 @@ void Channelwise::spreadLine(const Patch &patch, Index slot) {
 /// Lays out the rows of the input that `row` of the patch is the first to need.
 void Channelwise::advanceRing(const Patch &patch, Index row) {
   int64_t stride = op.getStrides()[0];
-  Index end = row * stride + span;
+  int64_t span = (op.getWindow()[0] - 1) * op.getDilations()[0] + 1;
   Index kept = row.min(1) * std::max<int64_t>(span - stride, 0);
-  e.forRange(row * stride + kept, end, 1, [&](Index i) {
-    Index y = patch.top * stride + op.getStart()[0] + i, slot = i % span;
+  e.forRange(row * stride + kept, row * stride + span, 1, [&](Index i) {
+    Index y = patch.top * stride + op.getStart()[0] + i, slot = i % ringRows;
     e.ifBelow(
         y, input.sizes[1],
         [&] {
@@ -186,7 +186,7 @@ void Channelwise::sumRow(const Patch &patch, Index row) {
     SmallVector<Value> partials = e.forCarrying(
         op.getWindow()[0], zeros, [&](Index tap, ValueRange carried) {
           Index y = row * op.getStrides()[0] + tap * op.getDilations()[0];
-          return addTaps(factors.at({patch.worker, y % span,
+          return addTaps(factors.at({patch.worker, y % ringRows,
                                      x * (op.getStrides()[1] / spacing)}),
                          weights.at({tap, 0, 0, patch.firstChannel}), carried);
         });

@@ -16,6 +16,8 @@ static constexpr double kMinParallelProducts = 1 << 19;
 /// How fast weights arrive from memory, when a whole network competes for the
 /// caches.
 static constexpr double kWeightBytesPerCycle = 6;
+/// The columns that are finished at a time: a cache line of 8-bit results.
+static constexpr int64_t kChunkColumns = 64;
 
 static int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 static int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }
@@ -203,11 +205,11 @@ Plan Planner::planGemm(Step step) const {
     rowSize = padRow(rowSize, factor);
   Tiling t =
       tile(rows, rowSize * getBytes(factor),
-           std::min<int64_t>(8 * target.lanes, 64), stagesWeights ? 11 : 3);
+           std::min(8 * target.lanes, kChunkColumns), stagesWeights ? 11 : 3);
   // The sums wait for the epilogue in the first-level cache. More than a tile
   // of them pays only if that keeps a panel there too, or saves decoding it.
   constexpr int64_t kSumBytes = 18 << 10;
-  int64_t sumTiles = t.chunk == t.tileColumns
+  int64_t sumTiles = t.tileColumns >= kChunkColumns
                          ? 1
                          : kSumBytes / (t.tileRows * t.chunk * getBytes(sum));
   int64_t sumRows =
@@ -316,10 +318,14 @@ Plan Planner::planChannelwise(Step step) const {
   if (estimate(problem.rowSizes[0]) < workers)
     tasks = roundUp(tasks, workers);
   height = ceilDiv(height, tasks);
+  // A power of two keeps a division out of the inner loop.
+  auto ringRows = target.hasVectors && span <= 8
+                      ? static_cast<int64_t>(llvm::PowerOf2Ceil(span))
+                      : span;
   return {PlanAttr::get(context, Algorithm::Channelwise, step, tileWidth,
                         channels, height, width, 0, 0, false, false, false),
           factor,
-          {getScratch({span, positions, steps, channels * perStep}, factor),
+          {getScratch({ringRows, positions, steps, channels * perStep}, factor),
            getScratch({paddedWidth, channels}, getSumType(context, step)),
            getScratch({parts, lineLength,
                        channels / parts / problem.columns * problem.depth},

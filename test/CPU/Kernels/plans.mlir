@@ -48,7 +48,8 @@ func.func @bytes_must_not_saturate(%x: !a, %s: f32, %unknown: !b) -> (!c, !c, !c
 }
 
 // CHECK-LABEL: @depthwise
-// CHECK: algorithm = channelwise
+// AVX2: algorithm = channelwise, step = pairs
+// VNNI: algorithm = channelwise, step = quads
 func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32> {
   %0 = quant_ops.conv %x, %w {channels_last, groups = 128} : (!x, !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32>
   return %0 : tensor<1x26x26x128xf32>
