@@ -13,6 +13,7 @@
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
 #include <chrono>
+#include <csignal>
 #include <mutex>
 
 using namespace mlir;
@@ -34,6 +35,15 @@ struct mlir::quant_ops::Runtime {
     firstThreadOnly.lock();
     llvm::outs().flush();
     std::_Exit(reportError(makeError(message + running->failureNote)));
+  }
+
+  /// Generated code holds no lock, so a handler that interrupts it may print.
+  static void failDivision(int signal) {
+    if (!running) {
+      std::signal(signal, SIG_DFL);
+      return;
+    }
+    fail("the program divides an integer by zero, or the least one by -1");
   }
 
   static void *allocate(size_t size) {
@@ -159,6 +169,7 @@ Error Executable::load(CompiledModule &compiled, const cpu::Options &target,
                      reason);
   }
   function = address->toPtr<decltype(function)>();
+  std::signal(SIGFPE, Runtime::failDivision);
   return Error::success();
 }
 
@@ -237,6 +248,7 @@ void Executable::run() {
   statistics.layerMilliseconds.assign(statistics.layers.size(), 0);
   Runtime::running = this;
   function(arguments.data(), returned.data());
+  Runtime::running = nullptr;
 }
 
 void Executable::freeHeapResults() {

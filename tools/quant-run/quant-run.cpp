@@ -303,8 +303,8 @@ Error Driver::run() {
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   llvm::setBugReportMsg(
-      "quant-run crashed. Unless the program itself divides by zero or "
-      "indexes outside a tensor, this is a bug in quant-ops.\n");
+      "quant-run crashed. Unless the program itself indexes outside a "
+      "tensor, this is a bug in quant-ops.\n");
   // The LLVM library has a flag of this name, for a job that is not ours.
   if (cl::Option *threads = cl::getRegisteredOptions().lookup("threads"))
     threads->removeArgument();

@@ -24,6 +24,10 @@ namespace mlir::quant_ops::cpu {
 using namespace mlir;
 using namespace mlir::quant_ops;
 
+/// Upstream's analysis grows with the fourth power of the insertions into one
+/// buffer.
+static constexpr int64_t kMaxInsertions = 48;
+
 /// Lifting branches makes poison for the values that a path does not define.
 static LogicalResult replacePoison(ub::PoisonOp op, PatternRewriter &rewriter) {
   auto type = dyn_cast<RankedTensorType>(op.getType());
@@ -43,6 +47,14 @@ static LogicalResult decompose(OpTy op, PatternRewriter &rewriter) {
     return failure();
   rewriter.replaceOp(op, *results);
   return success();
+}
+
+/// As insertions, the inputs can be computed in place. Too many are copied.
+static LogicalResult expandConcat(tensor::ConcatOp op,
+                                  PatternRewriter &rewriter) {
+  if (op->getNumOperands() > kMaxInsertions)
+    return failure();
+  return decompose(op, rewriter);
 }
 
 static LogicalResult expandPack(linalg::PackOp op, PatternRewriter &rewriter) {
@@ -87,10 +99,8 @@ static bool contains(ModuleOp module) {
       .wasInterrupted();
 }
 
-/// Computing tensors in place joins nested insertions into one buffer, and
-/// upstream's analysis grows with the fourth power of the insertions into one.
+/// Computing tensors in place joins nested insertions into one buffer.
 static bool canInsertInPlace(ModuleOp module) {
-  constexpr int64_t kMaxInsertions = 48;
   DenseMap<Value, int64_t> counts;
   int64_t most = 0;
   module.walk([&](tensor::InsertSliceOp op) {
@@ -129,7 +139,7 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     packs.add(expandPack).add(expandUnpack);
     walkAndApplyPatterns(module, std::move(packs));
     patterns.add(replacePoison);
-    patterns.add(decompose<tensor::ConcatOp>);
+    patterns.add(expandConcat);
     patterns.add(decompose<linalg::SoftmaxOp>);
     linalg::populateDecomposePadPatterns(patterns);
     walkAndApplyPatterns(module, std::move(patterns));

@@ -10,8 +10,8 @@ def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
   let description = [{
     Runs upstream's one-shot bufferization, after rewriting what it and the
     deallocation cannot take: branches become structured control flow, and
-    pads, packs, `tensor.concat` and `linalg.softmax` are decomposed. A public
-    function never writes to its arguments.
+    pads, packs, short concatenations and `linalg.softmax` are decomposed. A
+    public function never writes to its arguments.
   }];
   let options = [
     Option<"inPlace", "in-place", "bool", "true",

@@ -1,0 +1,10 @@
+// Only x86 traps on a division by zero.
+// REQUIRES: x86-host
+// RUN: %{save} %t "int32([6, 7])" "int32([2, 0])"
+// RUN: not quant-run %s --input=%t0.npy --input=%t1.npy 2>&1 | FileCheck %s
+// CHECK: error: the program divides an integer by zero
+// CHECK: argument 1 ({{.*}}1.npy) is int32[2]
+func.func @main(%a: tensor<?xi32>, %b: tensor<?xi32>) -> tensor<?xi32> {
+  %0 = arith.divsi %a, %b : tensor<?xi32>
+  return %0 : tensor<?xi32>
+}
