@@ -95,11 +95,9 @@ std::optional<int64_t> Gemm::getRowStride(ArrayRef<Index> strides) const {
 bool Gemm::hasFlatResult() {
   auto dims = llvm::seq<unsigned>(batchSizes.size(), result.sizes.size() - 1);
   auto isFlat = [&](const Buffer &buffer, AffineMap map) {
-    return getRowStride(llvm::map_to_vector(dims,
-                                            [&](unsigned dim) {
-                                              return buffer.getStride(map, dim);
-                                            }))
-        .has_value();
+    auto strides = llvm::map_to_vector(
+        dims, [&](unsigned dim) { return buffer.getStride(map, dim); });
+    return getRowStride(strides).has_value();
   };
   return isFlat(result, e.getMultiDimIdentityMap(result.sizes.size())) &&
          llvm::all_of_zip(extras,
@@ -109,8 +107,13 @@ bool Gemm::hasFlatResult() {
 
 /// Whether the input's rows already are what a copy would make of them.
 bool Gemm::canReadInPlace() {
-  return inputStride && hasFactorsAsInput() && !hasPadding &&
-         !plan.getTelescopes() && input.strides.back().is(1);
+  if (!inputStride || !hasFactorsAsInput() || hasPadding ||
+      plan.getTelescopes() || !input.strides.back().is(1))
+    return false;
+  // A tile's rows must not all compete for the same sets of the cache.
+  constexpr int64_t kAliasingBits = 8 * 2048;
+  return plan.getTileRows() <= 2 ||
+         *inputStride * factorType.getIntOrFloatBitWidth() % kAliasingBits != 0;
 }
 
 /// Runs `body` on each row of a task, with its position in the result. If
