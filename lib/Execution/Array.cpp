@@ -2,6 +2,7 @@
 
 #include "Execution/Array.h"
 
+#include "Execution/Port.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
 #include "llvm/ADT/APFloat.h"
@@ -75,10 +76,18 @@ static bool canHold(DType given, DType wanted, Type elementType) {
              : given.kind == wanted.kind;
 }
 
+/// Turns `f8E4M3FN` into `float8_e4m3fn`.
+static std::string getMlDtypesName(Type type) {
+  if (type.isBF16())
+    return "bfloat16";
+  std::string name = StringRef(llvm::formatv("{0}", type).str()).lower();
+  return "float" + name.substr(1).insert(name.find('e') - 1, "_");
+}
+
 static std::string describeConversion(DType wanted, Type elementType) {
   if (wanted.kind == 'u' && isa<FloatType>(elementType))
-    return "save the bits of the values, with array.view(np." + wanted.str() +
-           ")";
+    return "convert it with array.astype(ml_dtypes." +
+           getMlDtypesName(elementType) + ")";
   return "convert it with array.astype(" +
          (wanted.kind == 'b' ? "bool" : "np." + wanted.str()) + ")";
 }
@@ -86,8 +95,9 @@ static std::string describeConversion(DType wanted, Type elementType) {
 Error Array::bindTo(TensorType type, bool isUnsigned) {
   Type elementType = type.getElementType();
   std::optional<DType> wanted = DType::get(elementType, isUnsigned);
-  std::string mismatch = llvm::formatv("expected {0}, but the array is {1}",
-                                       Type(type), describe());
+  std::string mismatch =
+      llvm::formatv("expected {0}, but the array is {1}",
+                    Port{"", type, isUnsigned}.getDisplayType(), describe());
   if (!wanted ||
       (type.hasRank() && failed(verifyCompatibleShape(type.getShape(), shape))))
     return makeError(mismatch);

@@ -22,10 +22,16 @@ public:
   void printHeader(raw_ostream &os, const cpu::Options &target) const;
 
 private:
+  /// The results, with the static shapes that compiling has found.
+  SmallVector<Port> getResults() const;
+
   std::string name;
   const Signature &signature;
   CompiledModule &compiled;
 };
+
+/// The bytes of an element in a C array.
+unsigned getElementSize(const Port &port);
 
 /// Replaces what cannot be in a C identifier.
 std::string makeIdentifier(StringRef text);

@@ -1,5 +1,6 @@
 add_quant_ops_library(Execution
   Array.cpp
+  CHeader.cpp
   CInterface.cpp
   CheckLayers.cpp
   Compiler.cpp
@@ -8,7 +9,10 @@ add_quant_ops_library(Execution
   LLVM.cpp
   Memory.cpp
   Npy.cpp
+  Port.cpp
+  RuntimeChecks.cpp
   Session.cpp
+  ShapeFlags.cpp
   Specialize.cpp
   LINK_LIBS QuantOps::Pipelines)
 

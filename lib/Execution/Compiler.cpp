@@ -58,11 +58,12 @@ static Error lowerToLoops(ModuleOp module, const CompileOptions &options) {
   if (std::optional<std::string> message = findCertainFailure(module))
     return llvm::make_error<FailedCheck>(*message);
   return runPasses(module, options, [&](OpPassManager &pm) {
-    if (options.backend == Backend::Loops)
-      return buildLoopsPipeline(pm);
-    buildCPUFrontPipeline(pm, /*raise=*/true);
+    if (options.backend == Backend::CPU || options.integerOnly)
+      buildCPUFrontPipeline(pm, /*raise=*/true);
     if (options.integerOnly)
       pm.addPass(createIntegerOnlyPass());
+    if (options.backend == Backend::Loops)
+      return buildLoopsPipeline(pm);
     buildCPUKernelPipeline(pm, options.target, !options.separateBuffers);
   });
 }

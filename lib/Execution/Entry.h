@@ -3,19 +3,12 @@
 #ifndef QUANT_OPS_LIB_EXECUTION_ENTRY_H
 #define QUANT_OPS_LIB_EXECUTION_ENTRY_H
 
+#include "Execution/Port.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir::quant_ops {
-
-/// One array that goes into the entry function or comes out of it.
-struct Port {
-  /// Empty unless the program gives one.
-  std::string name;
-  TensorType type;
-  bool isUnsigned = false;
-};
 
 struct Signature {
   std::string name;
@@ -29,14 +22,6 @@ struct Signature {
 llvm::Expected<Signature> prepareEntry(ModuleOp module, StringRef name);
 
 func::FuncOp getEntry(ModuleOp module);
-
-/// Such as "argument 0 'image'".
-std::string describePort(StringRef role, size_t number, const Port &port);
-
-/// Takes the names that flags give, empty where they give none. Returns for
-/// each port the flag that names it, or else the next one without a name.
-llvm::Expected<SmallVector<std::optional<size_t>>>
-matchPorts(ArrayRef<StringRef> flagNames, ArrayRef<Port> ports, StringRef role);
 
 /// Asserts the constraints of quant_ops, and those of other ops on dynamic
 /// sizes, unless the check would run for each element.

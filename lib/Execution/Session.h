@@ -4,7 +4,7 @@
 #define QUANT_OPS_LIB_EXECUTION_SESSION_H
 
 #include "Execution/Entry.h"
-#include "Import/Onnx/Import.h"
+#include "Execution/ShapeFlags.h"
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
@@ -17,17 +17,6 @@ namespace mlir::quant_ops {
 bool parseCommandLine(int argc, char **argv, StringRef overview,
                       llvm::cl::OptionCategory &category);
 
-using ModelInput = onnx::Input;
-
-inline Port getPort(const ModelInput &input) {
-  return {input.name, input.type, input.isUnsigned};
-}
-
-/// Applies `--shape` flags: `1x3x8x8` for the next input, `name=1x3x8x8` for
-/// the input of that name, or `name=4` for each size of that name.
-llvm::Error applyShapes(ArrayRef<std::string> flags,
-                        MutableArrayRef<ModelInput> inputs);
-
 /// A context with every dialect, whose diagnostics go to standard error.
 class Session {
 public:
@@ -36,7 +25,7 @@ public:
   enum class Format : uint8_t { Any, Onnx };
 
   /// Reads MLIR text, MLIR bytecode or ONNX. For ONNX, `bindInputs` gives the
-  /// shapes to import for.
+  /// shapes to import for. Composites and the `quant` dialect become quant_ops.
   llvm::Expected<OwningOpRef<ModuleOp>>
   load(StringRef path,
        function_ref<llvm::Error(MutableArrayRef<ModelInput>)> bindInputs,

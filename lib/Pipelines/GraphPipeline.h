@@ -20,6 +20,11 @@ struct GraphPipelineOptions : PassPipelineOptions<Derived> {
                      "the quant dialect")};
 };
 
+/// Converts composites and the `quant` dialect. This must come before any other
+/// pass: inlining loses the names of composites, and canonicalization deletes a
+/// qcast with its dcast.
+void addFrontEndConversions(OpPassManager &pm);
+
 } // namespace mlir::quant_ops
 
 #endif // QUANT_OPS_LIB_PIPELINES_GRAPHPIPELINE_H

@@ -15,14 +15,15 @@ static void addCleanUp(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
+void quant_ops::addFrontEndConversions(OpPassManager &pm) {
+  pm.addPass(createConvertCompositesToQuantOpsPass());
+  pm.addPass(createConvertQuantToQuantOpsPass());
+}
+
 void quant_ops::buildGraphPipeline(OpPassManager &pm, bool raise,
                                    bool inlineCalls) {
-  // Inlining would lose the names of composites, and canonicalization deletes a
-  // qcast with its dcast.
-  if (raise) {
-    pm.addPass(createConvertCompositesToQuantOpsPass());
-    pm.addPass(createConvertQuantToQuantOpsPass());
-  }
+  if (raise)
+    addFrontEndConversions(pm);
   if (inlineCalls)
     pm.addPass(createInlinerPass());
   addCleanUp(pm);

@@ -4,10 +4,9 @@
 
 #include "Support/Limits.h"
 #include "llvm/ADT/SmallString.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
-#include "llvm/Support/WithColor.h"
 
 #include <csignal>
 
@@ -16,27 +15,6 @@ using namespace mlir::quant_ops;
 using llvm::Error;
 using llvm::MemoryBuffer;
 namespace fs = llvm::sys::fs;
-
-int quant_ops::reportError(Error error) {
-  if (!error)
-    return 0;
-  // An empty message stands for a diagnostic that was already printed.
-  std::string message = toString(std::move(error));
-  if (!message.empty())
-    llvm::WithColor::error() << message << "\n";
-  return 1;
-}
-
-std::string quant_ops::escapeControls(StringRef text) {
-  std::string escaped;
-  for (char c : text) {
-    if (llvm::isPrint(c) || !llvm::isASCII(c))
-      escaped += c;
-    else
-      escaped += "\\x" + llvm::toHex(StringRef(&c, 1));
-  }
-  return escaped;
-}
 
 llvm::Expected<std::unique_ptr<MemoryBuffer>>
 quant_ops::readFile(StringRef path) {
@@ -57,8 +35,45 @@ quant_ops::readFile(StringRef path) {
   return std::move(*buffer);
 }
 
+Error quant_ops::checkIsText(StringRef content, StringRef path) {
+  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
+    return makeError(path + ": this is UTF-16; save it as UTF-8");
+  if (content.starts_with("\x93NUMPY"))
+    return makeError(path + ": this is an array, not a program; quant-run "
+                            "takes arrays with --input");
+  if (content.starts_with("\x08"))
+    return makeError(path + ": this looks like ONNX; convert it with "
+                            "quant-translate --import-onnx");
+  return Error::success();
+}
+
 static Error makeWriteError(StringRef path, std::error_code code) {
   return makeError("cannot write '" + path + "': " + code.message());
+}
+
+Error quant_ops::checkOutputPaths(ArrayRef<StringRef> paths,
+                                  StringRef program) {
+  SmallVector<SmallString<128>> seen;
+  for (StringRef path : paths) {
+    fs::file_status status;
+    if (path.empty() || path == "-" ||
+        (!fs::status(path, status) && fs::is_other(status)))
+      continue;
+    if (fs::equivalent(path, program))
+      return makeError("the output '" + path + "' is the input file");
+    SmallString<128> real;
+    if (fs::real_path(path, real)) {
+      StringRef folder = llvm::sys::path::parent_path(path);
+      if (std::error_code code =
+              fs::real_path(folder.empty() ? "." : folder, real))
+        return makeWriteError(path, code);
+      llvm::sys::path::append(real, llvm::sys::path::filename(path));
+    }
+    if (llvm::is_contained(seen, real))
+      return makeError("'" + path + "' is given for two outputs");
+    seen.push_back(real);
+  }
+  return Error::success();
 }
 
 static Error writeAndFlush(StringRef path, llvm::raw_fd_ostream &stream,

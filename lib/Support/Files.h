@@ -3,8 +3,7 @@
 #ifndef QUANT_OPS_LIB_SUPPORT_FILES_H
 #define QUANT_OPS_LIB_SUPPORT_FILES_H
 
-#include "mlir/Support/LLVM.h"
-#include "llvm/Support/Error.h"
+#include "Support/Errors.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <memory>
@@ -13,18 +12,15 @@
 
 namespace mlir::quant_ops {
 
-inline llvm::Error makeError(const Twine &message) {
-  return llvm::createStringError(message);
-}
-
-/// Prints `error`, if it is one, and returns the exit status that goes with it.
-int reportError(llvm::Error error);
-
-/// Spells out control characters, so that a user's name stays on its line.
-std::string escapeControls(StringRef text);
-
 /// Reads `path`, or standard input for "-", without a leading byte-order mark.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
+
+/// Refuses what is meant as MLIR text but is known to be something else.
+llvm::Error checkIsText(StringRef content, StringRef path);
+
+/// Refuses, before any long work, outputs that have no folder or that would
+/// replace `program` or each other. Empty paths are skipped.
+llvm::Error checkOutputPaths(ArrayRef<StringRef> paths, StringRef program);
 
 /// Output files that replace their destinations only once all are complete, so
 /// that a failure leaves every existing file as it was.

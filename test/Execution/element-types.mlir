@@ -11,7 +11,7 @@
 
 // RUN: %{save} %t "array([True, False])" "int8([0, 1])" "float16([1, 2])"
 // RUN: not %{run} 2>&1 | FileCheck %s --check-prefix=BITS
-// BITS: expected tensor<2xbf16>, but the array is float16[2]; save the bits of the values, with array.view(np.uint16)
+// BITS: expected tensor<2xbf16>, but the array is float16[2]; convert it with array.astype(ml_dtypes.bfloat16)
 
 // CHECK: bool[2]
 // CHECK-NEXT: [1, 0]

@@ -1,4 +1,4 @@
-// RUN: %{save} %t "concatenate([linspace(-20, 20, 1001), [-inf, inf, nan, -200, 200]]).astype(float32)"
+// RUN: %{save} %t "concatenate([linspace(-20, 20, 1001), [-inf, inf, nan, -200, 200, 1e-42]]).astype(float32)"
 // RUN: quant-run %s --input=%t0.npy --output=%t.exp.npy --output=%t.log.npy --output=%t.tanh.npy --output=%t.erf.npy
 // RUN: %python %S/Inputs/check_math.py %t
 // RUN: quant-run %s --input=%t0.npy --output=%t.exp.npy --output=%t.log.npy --output=%t.tanh.npy --output=%t.erf.npy --backend=loops

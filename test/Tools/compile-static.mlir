@@ -5,7 +5,7 @@
 // RUN: clang -Wall -Werror -I. %S/Inputs/static.c "my model.o" -o static && ./static
 // RUN: clang -Wall -Werror -fsyntax-only -xc++ model.h
 
-// CHECK: /* input0: tensor<4xi8>, model___codes */
+// CHECK: /* input0: tensor<4xui8>, model___codes */
 // CHECK-NEXT: #define MODEL_INPUT0_COUNT 4
 // CHECK: #define MODEL_WORKSPACE_SIZE
 // CHECK: It uses no heap.

@@ -30,7 +30,8 @@ endif()
 install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE
   FILES_MATCHING PATTERN "*.h" PATTERN "*.td" PATTERN "*.h.inc"
   PATTERN CMakeFiles EXCLUDE)
-install(DIRECTORY docs/ TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(FILES README.md TYPE DOC)
 
 set(destination ${CMAKE_INSTALL_LIBDIR}/cmake/QuantOps)
 install(EXPORT QuantOpsTargets NAMESPACE QuantOps:: DESTINATION ${destination})

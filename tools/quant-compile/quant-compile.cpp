@@ -33,10 +33,7 @@ struct Flags {
       "name", cat,
       cl::desc(
           "The C function is <name>_run (default: the output file's name)")};
-  cl::list<std::string> shapes{
-      "shape", cl::value_desc("[name=]1x3x8x8"), cat,
-      cl::desc(
-          "The shape of the next input, or the input or size with that name")};
+  ShapeFlags shapes{cat};
   cl::opt<std::string> triple{"triple", cat,
                               cl::desc("Target triple (default: the host's)")};
   cl::opt<std::string> cpu{
@@ -90,6 +87,8 @@ load(const Flags &flags, Session &session, Signature &signature) {
 static Error run(const Flags &flags) {
   if (!flags.name.empty() && flags.name != makeIdentifier(flags.name))
     return makeError("--name must be a C identifier that starts with a letter");
+  if (Error error = checkOutputPaths({flags.output, flags.header}, flags.file))
+    return error;
   CompileOptions options;
   if (Error error =
           cpu::Options::resolve(flags.triple, flags.cpu, flags.features)

@@ -48,6 +48,8 @@ static Error run(StringRef inputPath, StringRef outputPath,
     input = llvm::MemoryBuffer::getMemBuffer("");
   else if (Error error = readFile(inputPath).moveInto(input))
     return error;
+  if (Error error = checkIsText(input->getBuffer(), inputPath))
+    return error;
   if (!isBytecode(*input))
     if (Error error = limits::checkNesting(input->getBuffer(), inputPath))
       return error;

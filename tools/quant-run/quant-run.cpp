@@ -47,6 +47,8 @@ struct Flags {
       cl::desc("Compile for this CPU, whose code the host can run")};
   cl::opt<std::string> features{
       "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
+  cl::opt<bool> integerOnly{"integer-only", cat,
+                            cl::desc("Compute as quant-compile's flag does")};
   cl::opt<bool> noSpecialize{
       "no-specialize", cat,
       cl::desc("Keep dynamic sizes, rather than compile for the inputs'")};
@@ -151,7 +153,7 @@ Error Driver::readInputs(ArrayRef<Port> ports) {
     std::string subject = describePort("argument", number, port);
     if (!match)
       return makeError(llvm::formatv("{0} of type {1} has no --input", subject,
-                                     Type(port.type)));
+                                     port.getDisplayType()));
     StringRef path = files[*match].path;
     subject += (" (" + path + ")").str();
     Expected<Array> array = readArray(path);
@@ -179,7 +181,7 @@ Error Driver::matchOutputs() {
       return makeError("--output needs a file name");
     outputPaths.push_back(path);
   }
-  return Error::success();
+  return checkOutputPaths(outputPaths, flags.file);
 }
 
 /// Code for a feature that the host lacks would stop with a signal.
@@ -201,6 +203,7 @@ Error Driver::prepare() {
     if (Error error = checkHostCanRun(options.target))
       return error;
   options.backend = flags.backend;
+  options.integerOnly = flags.integerOnly;
   options.profile = flags.profile;
   options.separateBuffers = flags.guardPages != GuardPages::None;
   options.useCommandLine = true;
@@ -266,6 +269,8 @@ Error Driver::finish() {
 Error Driver::run() {
   if (flags.benchmark.getNumOccurrences() && flags.benchmark == 0)
     return makeError("--benchmark needs at least one run");
+  if (flags.check && flags.integerOnly)
+    return makeError("--check cannot be combined with --integer-only");
   Stopwatch stopwatch;
   for (auto step : {&Driver::load, &Driver::matchOutputs, &Driver::prepare})
     if (Error error = (this->*step)())

@@ -22,10 +22,7 @@ struct Flags {
                               cl::desc("The file to write")};
   cl::opt<bool> bytecode{"emit-bytecode", cat,
                          cl::desc("Write MLIR bytecode rather than text")};
-  cl::list<std::string> shapes{
-      "shape", cl::value_desc("[name=]1x3x8x8"), cat,
-      cl::desc(
-          "The shape of the next input, or the input or size with that name")};
+  ShapeFlags shapes{cat};
 };
 } // namespace
 
@@ -39,6 +36,8 @@ static Error write(ModuleOp module, raw_ostream &os, bool asBytecode) {
 }
 
 static Error run(const Flags &flags) {
+  if (Error error = checkOutputPaths({flags.output}, flags.file))
+    return error;
   Session session;
   llvm::Expected<OwningOpRef<ModuleOp>> module = session.load(
       flags.file,

@@ -4,7 +4,6 @@
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
@@ -17,7 +16,6 @@
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_BUFFERIZEPASS
-#define GEN_PASS_DEF_DEALLOCATEPASS
 #include "CPU/Backend/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
@@ -89,14 +87,17 @@ static void protectPublicArguments(ModuleOp module) {
             BoolAttr::get(module.getContext(), false));
 }
 
-template <typename... OpTys>
-static bool contains(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return isa<OpTys...>(op) ? WalkResult::interrupt()
-                                 : WalkResult::advance();
-      })
-      .wasInterrupted();
+/// Upstream would say only that the op was not bufferized.
+static LogicalResult refuseForeignOps(ModuleOp module) {
+  WalkResult result = module.walk([](Operation *op) -> WalkResult {
+    if (isa<bufferization::BufferizableOpInterface>(op) ||
+        !bufferization::hasTensorSemantics(op) || isOpTriviallyDead(op))
+      return success();
+    return emitError(op->getLoc())
+           << "'" << op->getName()
+           << "' has no CPU code; lower it to linalg, tensor or arith first";
+  });
+  return failure(result.wasInterrupted());
 }
 
 /// Computing tensors in place joins nested insertions into one buffer.
@@ -143,6 +144,8 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     patterns.add(decompose<linalg::SoftmaxOp>);
     linalg::populateDecomposePadPatterns(patterns);
     walkAndApplyPatterns(module, std::move(patterns));
+    if (failed(refuseForeignOps(module)))
+      return signalPassFailure();
     giveEachUseItsOwnEmpty(module);
     protectPublicArguments(module);
 
@@ -161,65 +164,6 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     if (failed(
             bufferization::runOneShotModuleBufferize(module, options, state)))
       signalPassFailure();
-  }
-};
-
-struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
-  static OpPassManager getDeallocation() {
-    OpPassManager pm(ModuleOp::getOperationName());
-    bufferization::buildBufferDeallocationPipeline(pm);
-    return pm;
-  }
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<linalg::LinalgDialect>();
-    getDeallocation().getDependentDialects(registry);
-  }
-
-  /// A program that frees buffers by hand is left to do so.
-  bool needsDeallocation() {
-    ModuleOp module = getOperation();
-    auto returnsBuffer = [](func::FuncOp function) {
-      return llvm::any_of(function.getResultTypes(),
-                          llvm::IsaPred<BaseMemRefType>);
-    };
-    return !contains<memref::DeallocOp>(module) &&
-           (contains<memref::AllocOp>(module) ||
-            llvm::any_of(module.getOps<func::FuncOp>(), returnsBuffer));
-  }
-
-  void runOnOperation() override {
-    OpPassManager deallocation = getDeallocation();
-    if (needsDeallocation() &&
-        failed(runPipeline(deallocation, getOperation())))
-      return signalPassFailure();
-
-    IRRewriter rewriter(&getContext());
-    getOperation().walk([&](bufferization::CloneOp op) {
-      rewriter.setInsertionPoint(op);
-      rewriter.replaceOp(op, copyToHeap(rewriter, op));
-    });
-    getOperation().walk([&](memref::CopyOp op) {
-      if (llvm::none_of(op->getOperandTypes(), isStrided))
-        return;
-      rewriter.setInsertionPoint(op);
-      rewriter.replaceOpWithNewOp<linalg::CopyOp>(op, op.getSource(),
-                                                  op.getTarget());
-    });
-  }
-
-  static bool isStrided(Type type) {
-    auto memref = dyn_cast<MemRefType>(type);
-    return memref && !memref.getLayout().isIdentity();
-  }
-
-  static Value copyToHeap(OpBuilder &b, bufferization::CloneOp op) {
-    Location loc = op.getLoc();
-    Value copy = memref::AllocOp::create(
-        b, loc, memref::getMixedSizes(b, loc, op.getInput()),
-        op.getType().getElementType());
-    memref::CopyOp::create(b, loc, op.getInput(), copy);
-    return b.createOrFold<memref::CastOp>(loc, op.getType(), copy);
   }
 };
 } // namespace

@@ -90,12 +90,13 @@ static void lowerAssertions(ModuleOp module) {
   }
 }
 
+/// Upstream's polynomial for `log` is left out, as it is wrong for subnormals.
 static void populateApproximations(RewritePatternSet &patterns) {
   populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
-    return llvm::is_contained(
-        {math::ExpOp::getOperationName(), math::LogOp::getOperationName(),
-         math::TanhOp::getOperationName(), math::ErfOp::getOperationName()},
-        name);
+    return llvm::is_contained({math::ExpOp::getOperationName(),
+                               math::TanhOp::getOperationName(),
+                               math::ErfOp::getOperationName()},
+                              name);
   });
 }
 

@@ -137,13 +137,13 @@ Value PanelReader::read(Index number, int64_t vector, int64_t index,
   return subtract(e, subtract(e, wide, z.whole), z.real);
 }
 
-static int64_t getElementBytes(const Buffer &buffer) {
+static int64_t getCodeBytes(const Buffer &buffer) {
   return buffer.getElementType().getIntOrFloatBitWidth() / 8;
 }
 
 void PanelReader::prefetchNext(Index number) const {
   constexpr int64_t kMaxDistance = 16384;
-  int64_t bytes = getElementBytes(codes), perNumber = vectors * getLoadSize();
+  int64_t bytes = getCodeBytes(codes), perNumber = vectors * getLoadSize();
   int64_t distance =
       std::min(depth / perLoad * perNumber, kMaxDistance / bytes);
   for (int64_t i = 0; i < perNumber; i += kCacheLine / bytes)
@@ -157,7 +157,7 @@ void PanelReader::prefetchShare(Index number, Index tile, int64_t tiles,
   int64_t share = llvm::divideCeilSigned(perNumber, tiles);
   Index first =
       firstCode + distance * loads * perNumber + tile * (loads * share);
-  for (int64_t i = 0; i < share; i += kCacheLine / getElementBytes(codes))
+  for (int64_t i = 0; i < share; i += kCacheLine / getCodeBytes(codes))
     codes.prefetch(first + number * share + i, /*level=*/2);
 }
 

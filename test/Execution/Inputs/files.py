@@ -86,6 +86,17 @@ expect_error("argument 0 'x' of type tensor<2x?x4xf32> has no --input")
 expect_error("2 flags are given for 1 argument", "--input=x.npy", "--input=x.npy")
 expect_error("no argument is named 'z'; the names are [x]", "--input=z=x.npy")
 expect_error("cannot write 'none/y.npy'", "--input=x.npy", output="none/y.npy")
+expect_error("the output './double.mlir' is the input", "--input=x.npy", output="./double.mlir")
+done = subprocess.run(
+    ["quant-compile", "double.mlir", "-o", "old.npy", "--header=./old.npy"], capture_output=True
+)
+assert done.returncode == 1 and b"'./old.npy' is given for two outputs" in done.stderr, done
+Path("wide.mlir").write_text(PROGRAM, encoding="utf-16")
+expect_error("wide.mlir: this is UTF-16; save it as UTF-8", program="wide.mlir")
+expect_error("x.npy: this is an array, not a program", program="x.npy")
+done = subprocess.run(["quant-opt"], input=b"\x08\x09\x12", capture_output=True)
+assert done.returncode == 1 and b"quant-translate --import-onnx" in done.stderr, done
+expect_error("--check cannot be combined with --integer-only", "--check", "--integer-only")
 expect_error("threads (0) must be from 1 to 1024", "--input=x.npy", "--threads=0")
 expect_error("--benchmark needs at least one run", "--input=x.npy", "--benchmark=0")
 expect_error("unknown CPU 'abacus'", "--input=x.npy", "--cpu=abacus")
