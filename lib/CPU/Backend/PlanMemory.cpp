@@ -43,6 +43,10 @@ static memref::AllocOp findAllocation(Value value) {
 /// Makes the function compute `result` in `destination`, or else copy it there.
 static void writeTo(IRRewriter &rewriter, Value result, Value destination,
                     func::ReturnOp terminator) {
+  // There is nothing to write, and upstream gives such a type no static
+  // strides.
+  if (cast<MemRefType>(destination.getType()).getNumElements() == 0)
+    return;
   memref::AllocOp alloc = findAllocation(result);
   if (!alloc) {
     rewriter.setInsertionPoint(terminator);

@@ -61,6 +61,17 @@ func.func @carried(%in: memref<100xi8>, %n: index) -> memref<100xi8> attributes 
 
 // -----
 
+// CHECK-LABEL: @empty_result(
+// CHECK-NOT: memref.reinterpret_cast
+// CHECK: return{{$}}
+func.func @empty_result() -> memref<6x0xi8> attributes {quant_ops.entry} {
+  %blocks = memref.alloc() : memref<3x2x0xi8>
+  %rows = memref.collapse_shape %blocks [[0, 1], [2]] : memref<3x2x0xi8> into memref<6x0xi8>
+  return %rows : memref<6x0xi8>
+}
+
+// -----
+
 func.func private @use(memref<8589934592xf32>)
 
 // expected-error @below {{the workspace (34359738368 bytes) is over the limit of 17179869184}}
