@@ -100,10 +100,16 @@ static std::optional<ConstantData> getParameterData(Value parameter) {
   return data;
 }
 
+static std::optional<SmallVector<float>> getScales(Value quantized, int depth);
+
 static std::optional<SmallVector<float>>
-getAccumulatorScales(ProductOpInterface op) {
-  auto lhs = getConstantScales(op.getLhs());
-  auto rhs = getConstantScales(op.getRhs());
+getAccumulatorScales(ProductOpInterface op, int depth) {
+  // Accumulators of accumulators branch, and in a graph region may be a cycle.
+  constexpr int kMaxDepth = 4;
+  if (depth == kMaxDepth)
+    return std::nullopt;
+  auto lhs = getScales(op.getLhs(), depth + 1);
+  auto rhs = getScales(op.getRhs(), depth + 1);
   if (!lhs || !rhs)
     return std::nullopt;
   auto rhsType = cast<QuantizedTensorType>(op.getRhs().getType());
@@ -122,10 +128,9 @@ getAccumulatorScales(ProductOpInterface op) {
   return scales;
 }
 
-std::optional<SmallVector<float>>
-quant_ops::getConstantScales(Value quantized) {
+static std::optional<SmallVector<float>> getScales(Value quantized, int depth) {
   if (auto product = quantized.getDefiningOp<ProductOpInterface>())
-    return getAccumulatorScales(product);
+    return getAccumulatorScales(product, depth);
   auto op = quantized.getDefiningOp<ParameterizedOpInterface>();
   auto data = op ? getParameterData(op.getScale()) : std::nullopt;
   if (!data)
@@ -133,6 +138,11 @@ quant_ops::getConstantScales(Value quantized) {
   return llvm::map_to_vector(llvm::seq(data->size()), [&](int64_t i) {
     return static_cast<float>(data->getFloat(i));
   });
+}
+
+std::optional<SmallVector<float>>
+quant_ops::getConstantScales(Value quantized) {
+  return getScales(quantized, /*depth=*/0);
 }
 
 static std::optional<SmallVector<int64_t>> getPackedIntegers(UnpackOp op,
@@ -170,7 +180,23 @@ quant_ops::getConstantZeroPoints(Value quantized) {
   });
 }
 
+/// The value whose zero point `quantized` was given, or else `quantized`.
+static Value getZeroPointOwner(Value quantized) {
+  // In a graph region the chain may be a cycle.
+  constexpr int kMaxSteps = 64;
+  for (int i = 0; i < kMaxSteps; ++i) {
+    auto op = quantized.getDefiningOp<ParameterizedOpInterface>();
+    Value zeroPoint = op ? op.getZeroPoint() : Value();
+    auto part = zeroPoint ? zeroPoint.getDefiningOp<ZeroPointOp>() : nullptr;
+    if (!part)
+      break;
+    quantized = part.getInput();
+  }
+  return quantized;
+}
+
 std::pair<int64_t, int64_t> quant_ops::getZeroPointBounds(Value quantized) {
+  quantized = getZeroPointOwner(quantized);
   if (auto values = getConstantZeroPoints(quantized)) {
     if (values->empty())
       return {0, 0};
@@ -182,11 +208,7 @@ std::pair<int64_t, int64_t> quant_ops::getZeroPointBounds(Value quantized) {
   if (!op)
     return {INT32_MIN, INT32_MAX};
 
-  Value zeroPoint = op.getZeroPoint();
-  if (auto part = zeroPoint.getDefiningOp<ZeroPointOp>())
-    if (part.getInput() != quantized)
-      return getZeroPointBounds(part.getInput());
-  Type operandType = getElementTypeOrSelf(zeroPoint);
+  Type operandType = getElementTypeOrSelf(op.getZeroPoint());
   unsigned width = std::min(operandType.getIntOrFloatBitWidth(), 32u);
   if (isUnsignedZeroPoint(operandType,
                           cast<QuantizedTensorType>(quantized.getType())))

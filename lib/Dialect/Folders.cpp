@@ -10,6 +10,12 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
+/// Folds `op` to `value`. In a graph region that may be its own result, which
+/// would claim a change in place, and so be folded for ever.
+static OpFoldResult foldTo(Operation *op, Value value) {
+  return value == op->getResult(0) ? OpFoldResult() : value;
+}
+
 template <typename PartOp>
 static bool isPartOf(Value part, Value quantized) {
   auto op = part.getDefiningOp<PartOp>();
@@ -32,7 +38,7 @@ static OpFoldResult foldMake(ParameterizedOpInterface op) {
   if (!storage || storage.getInput().getType() != op->getResult(0).getType() ||
       !hasParametersOf(op, storage.getInput()))
     return {};
-  return storage.getInput();
+  return foldTo(op, storage.getInput());
 }
 
 OpFoldResult MakePerTensorOp::fold(FoldAdaptor) { return foldMake(*this); }
@@ -45,7 +51,7 @@ OpFoldResult IntReprOp::fold(FoldAdaptor) {
   if (isa_and_present<MakePerTensorOp, MakePerChannelOp, MakePerBlockOp,
                       MakeCustomOp>(source) &&
       source->getOperand(0).getType() == getType())
-    return source->getOperand(0);
+    return foldTo(*this, source->getOperand(0));
   return {};
 }
 
@@ -64,8 +70,9 @@ static Attribute getParameterAttr(Type type, ArrayRef<T> values) {
 
 OpFoldResult ScaleOp::fold(FoldAdaptor) {
   if (auto source = getInput().getDefiningOp<ParameterizedOpInterface>())
-    return source.getScale().getType() == getType() ? source.getScale()
-                                                    : OpFoldResult();
+    return source.getScale().getType() == getType()
+               ? foldTo(*this, source.getScale())
+               : OpFoldResult();
   if (auto scales = getConstantScales(getInput()))
     return getParameterAttr<float>(getType(), *scales);
   return {};
@@ -74,7 +81,7 @@ OpFoldResult ScaleOp::fold(FoldAdaptor) {
 OpFoldResult ZeroPointOp::fold(FoldAdaptor) {
   auto source = getInput().getDefiningOp<ParameterizedOpInterface>();
   if (source && source.getZeroPoint().getType() == getType())
-    return source.getZeroPoint();
+    return foldTo(*this, source.getZeroPoint());
   auto values = getConstantZeroPoints(getInput());
   if (!values || !llvm::all_of(*values, llvm::isInt<32>))
     return {};
@@ -96,7 +103,7 @@ OpFoldResult RequantizeOp::fold(FoldAdaptor) {
         return std::isfinite(s) && s != 0;
       }))
     return {};
-  return getInput();
+  return foldTo(*this, getInput());
 }
 
 OpFoldResult PackOp::fold(FoldAdaptor adaptor) {
@@ -108,7 +115,7 @@ OpFoldResult PackOp::fold(FoldAdaptor adaptor) {
   bool fillsLastByte = type.getNumElements() % perByte == 0;
   auto unpack = getInput().getDefiningOp<UnpackOp>();
   if (unpack && fillsLastByte && unpack.getInput().getType() == getType())
-    return unpack.getInput();
+    return foldTo(*this, unpack.getInput());
 
   std::optional<ConstantData> data = ConstantData::get(adaptor.getInput());
   if (!data || (data->isSplat() && data->size() > (1 << 20)))
@@ -123,7 +130,7 @@ OpFoldResult UnpackOp::fold(FoldAdaptor) {
   auto pack = getInput().getDefiningOp<PackOp>();
   if (pack && getType().hasStaticShape() &&
       pack.getInput().getType() == getType())
-    return pack.getInput();
+    return foldTo(*this, pack.getInput());
   return {};
 }
 

@@ -62,7 +62,8 @@ public:
   }
 
 private:
-  Value expand(AffineExpr expr, SmallVectorImpl<Value> &sources);
+  Value expand(AffineExpr expr, SmallVectorImpl<Value> &sources,
+               SmallVectorImpl<Value> &products);
   Value holdsForAll(ValueRange parameters,
                     function_ref<Value(ValueRange)> predicate,
                     SmallVector<Value> indices = {});
@@ -79,7 +80,9 @@ private:
 } // namespace
 
 /// Computes a size in 128 bits, so that an overflow cannot pass for agreement.
-Value Checker::expand(AffineExpr expr, SmallVectorImpl<Value> &sources) {
+/// The result is exact if all of `products` fit 64 bits.
+Value Checker::expand(AffineExpr expr, SmallVectorImpl<Value> &sources,
+                      SmallVectorImpl<Value> &products) {
   Type wide = b.getIntegerType(128);
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return createInteger(b, wide, constant.getValue());
@@ -93,12 +96,12 @@ Value Checker::expand(AffineExpr expr, SmallVectorImpl<Value> &sources) {
     return arith::IndexCastOp::create(b, wide, value);
   }
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  Value lhs = expand(binary.getLHS(), sources);
-  Value rhs = expand(binary.getRHS(), sources);
+  Value lhs = expand(binary.getLHS(), sources, products);
+  Value rhs = expand(binary.getRHS(), sources, products);
   if (expr.getKind() == AffineExprKind::Add)
     return arith::AddIOp::create(b, lhs, rhs);
   if (expr.getKind() == AffineExprKind::Mul)
-    return arith::MulIOp::create(b, lhs, rhs);
+    return products.emplace_back(arith::MulIOp::create(b, lhs, rhs));
 
   // Few targets divide in 128 bits.
   lhs = arith::TruncIOp::create(b, b.getI64Type(), lhs);
@@ -116,14 +119,17 @@ Value Checker::expand(AffineExpr expr, SmallVectorImpl<Value> &sources) {
 }
 
 void Checker::check(const SizeRules::Rule &rule) {
-  SmallVector<Value> sources;
-  Value actual = expand(rule.actual, sources);
-  Value expected = expand(rule.expected, sources);
+  SmallVector<Value> sources, products;
+  Value actual = expand(rule.actual, sources, products);
+  Value expected = expand(rule.expected, sources, products);
   bool isEquality = rule.kind == SizeRules::Rule::Equal;
   Value holds = arith::CmpIOp::create(
       b, isEquality ? CmpIPredicate::eq : CmpIPredicate::sge, actual, expected);
+  for (Value product : products)
+    holds = arith::AndIOp::create(b, holds,
+                                  isInRange(product, INT64_MIN, INT64_MAX));
   if (rule.guard) {
-    Value guard = expand(rule.guard, sources);
+    Value guard = expand(rule.guard, sources, products);
     Value exempt = arith::CmpIOp::create(b, CmpIPredicate::eq, guard,
                                          createInteger(b, guard.getType(), 0));
     holds = arith::OrIOp::create(b, holds, exempt);

@@ -65,3 +65,13 @@ func.func @unpack(%bytes: tensor<2xi8>, %rows: index) -> tensor<?x4xf32> {
   %0 = quant_ops.dequantize %q : (!quant_ops.tensor<?x4xi4, symmetric>) -> tensor<?x4xf32>
   return %0 : tensor<?x4xf32>
 }
+
+// The count of elements is 0 modulo 2^64.
+// RUN: %{save} %t "ones(0, int8)" "int64(0)" "int64(2**32)"
+// RUN: %{run} --function=square --input=%t0.npy --input=%t1.npy
+// RUN: not %{run} --function=square --input=%t0.npy --input=%t2.npy 2>&1 | FileCheck %s --check-prefix=SQUARE
+// SQUARE: the byte count (?) must be what the unpacked shape takes
+func.func @square(%bytes: tensor<?xi8>, %size: index) -> tensor<?x?xi4> {
+  %0 = quant_ops.unpack %bytes, %size, %size : (tensor<?xi8>, index, index) -> tensor<?x?xi4>
+  return %0 : tensor<?x?xi4>
+}
