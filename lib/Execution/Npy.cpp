@@ -33,6 +33,8 @@ public:
     while (!consume("}"))
       if (!parseEntry(header) || !consumeSeparator("}"))
         return std::nullopt;
+    if (!rest.ltrim().empty())
+      return std::nullopt;
     return header;
   }
 
@@ -100,10 +102,11 @@ static Expected<StringRef> takeHeader(StringRef &content) {
     return makeError("this is not a .npy file; save the array with np.save");
   if (content.size() < 6)
     return makeError("the file is cut off in its header");
-  unsigned version = uint8_t(content[0]);
-  if (version < 1 || version > 3)
-    return makeError("version " + Twine(version) +
-                     " of the .npy format is unknown; 1 to 3 can be read");
+  unsigned version = uint8_t(content[0]), minor = uint8_t(content[1]);
+  if (version < 1 || version > 3 || minor != 0)
+    return makeError("version " + Twine(version) + "." + Twine(minor) +
+                     " of the .npy format is unknown; 1.0, 2.0 and 3.0 can be "
+                     "read");
   size_t length = version == 1
                       ? llvm::support::endian::read16le(content.data() + 2)
                       : llvm::support::endian::read32le(content.data() + 2);
@@ -116,12 +119,12 @@ static Expected<StringRef> takeHeader(StringRef &content) {
 }
 
 static Expected<DType> parseDType(StringRef descr) {
-  StringRef code = descr.ltrim("<>|=");
+  StringRef code = descr.drop_front(descr.find_first_of("<>|=") == 0);
   unsigned size = 0;
   if (code.empty() || !StringRef("biufcV").contains(code[0]) ||
       code.drop_front().getAsInteger(10, size) || size == 0 || size > 32)
-    return makeError("the dtype '" + descr + "' is not a number; convert the " +
-                     "array with array.astype");
+    return makeError("the dtype '" + escapeControls(descr) +
+                     "' is not a number; convert the array with array.astype");
   return DType{code[0], size};
 }
 
