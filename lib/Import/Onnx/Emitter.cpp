@@ -254,6 +254,13 @@ Tensor Emitter::pad(Tensor tensor, ArrayRef<int64_t> low,
   auto isZero = [](int64_t amount) { return amount == 0; };
   if (llvm::all_of(low, isZero) && llvm::all_of(high, isZero))
     return tensor;
+  // Upstream lowers a pad to an insertion, which must not be of nothing.
+  if (tensor.size() == 0) {
+    Shape shape(tensor.shape());
+    for (auto [size, before, after] : llvm::zip_equal(shape, low, high))
+      size += before + after;
+    return tensor.with(fill(shape, value));
+  }
   return tensor.with(op<tensor::PadOp>(
       Type(), tensor, getAsIndexOpFoldResult(getContext(), low),
       getAsIndexOpFoldResult(getContext(), high), value));
@@ -265,6 +272,8 @@ Tensor Emitter::select(Tensor tensor, int64_t axis,
     return tensor;
   Shape shape(tensor.shape());
   shape[axis] = static_cast<int64_t>(positions.size());
+  if (llvm::is_contained(shape, 0))
+    return tensor.with(empty(shape, tensor.scalarType()));
   Value table = integers(positions);
   AffineMap all = getMultiDimIdentityMap(tensor.rank());
   return tensor.with(generic(table, empty(shape, tensor.scalarType()),

@@ -102,7 +102,7 @@ public:
   LogicalResult run(const Graph &graph);
 
 private:
-  void addArgument(const Input &input);
+  Tensor addArgument(const Input &input);
   DictionaryAttr describePort(StringRef name, Tensor tensor);
   LogicalResult convert(const Graph &graph, SmallVectorImpl<Tensor> &outputs);
   LogicalResult convert(const NodeDescription &description);
@@ -112,20 +112,24 @@ private:
   func::FuncOp function;
   int64_t opset;
   Emitter b;
-  llvm::StringMap<Tensor> values;
-  /// Each becomes an op where it is first used.
-  llvm::StringMap<const Constant *> initializers;
+  /// The names of one graph, which hide those of the graphs around it.
+  struct Scope {
+    const Graph *graph;
+    /// An initializer joins these where it is first used.
+    llvm::StringMap<Tensor> values;
+  };
+  SmallVector<Scope> scopes;
 
   Evaluator constants, shapes;
 };
 } // namespace
 
-void Importer::addArgument(const Input &input) {
+Tensor Importer::addArgument(const Input &input) {
   Tensor argument(b.getBlock()->addArgument(input.type, b.getLoc()),
                   input.isUnsigned);
-  values[input.name] = argument;
+  scopes.back().values[input.name] = argument;
   if (!input.bytes || argument.size() > Evaluator::maxElements)
-    return;
+    return argument;
   auto elements =
       argument.scalarType().isInteger(1)
           ? DenseElementsAttr::get(
@@ -133,6 +137,7 @@ void Importer::addArgument(const Input &input) {
                 SmallVector<bool>(input.bytes->begin(), input.bytes->end()))
           : DenseElementsAttr::getFromRawBuffer(input.type, *input.bytes);
   shapes.define(argument, llvm::to_vector<1>(elements.getValues<Attribute>()));
+  return argument;
 }
 
 DictionaryAttr Importer::describePort(StringRef name, Tensor tensor) {
@@ -145,15 +150,22 @@ DictionaryAttr Importer::describePort(StringRef name, Tensor tensor) {
 
 LogicalResult Importer::lookUp(StringRef name,
                                SmallVectorImpl<Tensor> &tensors) {
-  if (const Constant *initializer = initializers.lookup(name)) {
-    values[name] = b.constant(*initializer);
-    initializers.erase(name);
+  if (name.empty()) {
+    tensors.emplace_back();
+    return success();
   }
-  if (!name.empty() && !values.contains(name))
-    return emitError(b.getLoc())
-           << "nothing defines '" << escapeControls(name) << "'";
-  tensors.push_back(name.empty() ? Tensor() : values[name]);
-  return success();
+  for (auto &[graph, values] : llvm::reverse(scopes)) {
+    if (!values.contains(name)) {
+      auto initializer = graph->initializers.find(name);
+      if (initializer == graph->initializers.end())
+        continue;
+      values[name] = b.constant(initializer->second);
+    }
+    tensors.push_back(values[name]);
+    return success();
+  }
+  return emitError(b.getLoc())
+         << "nothing defines '" << escapeControls(name) << "'";
 }
 
 /// Exporters branch on shapes, so only the branch that is taken is valid.
@@ -166,7 +178,11 @@ LogicalResult Importer::convertIf(Node &node) {
   std::optional<Shape> condition = node.getInts(0);
   if (!condition)
     return failure();
-  return convert(condition->front() ? **ifTrue : **ifFalse, node.outputs);
+  const Graph &taken = condition->front() ? **ifTrue : **ifFalse;
+  scopes.push_back({&taken, {}});
+  LogicalResult result = convert(taken, node.outputs);
+  scopes.pop_back();
+  return result;
 }
 
 LogicalResult Importer::convert(const NodeDescription &description) {
@@ -193,6 +209,10 @@ LogicalResult Importer::convert(const NodeDescription &description) {
       continue;
     if (number >= node.outputs.size())
       return node.error() << "output " << number << " is not supported";
+    auto &[graph, values] = scopes.back();
+    if (values.contains(name) || graph->initializers.contains(name))
+      return node.error() << "output '" << escapeControls(name)
+                          << "' has the name of an input or an initializer";
     values[name] = node.fold(node.outputs[number]);
   }
   return success();
@@ -201,8 +221,6 @@ LogicalResult Importer::convert(const NodeDescription &description) {
 LogicalResult Importer::convert(const Graph &graph,
                                 SmallVectorImpl<Tensor> &outputs) {
   Location loc = b.getLoc();
-  for (const auto &initializer : graph.initializers)
-    initializers[initializer.first()] = &initializer.second;
   for (const NodeDescription &node : graph.nodes)
     if (failed(convert(node)))
       return failure();
@@ -218,10 +236,9 @@ LogicalResult Importer::convert(const Graph &graph,
 
 LogicalResult Importer::run(const Graph &graph) {
   SmallVector<DictionaryAttr> argumentPorts, resultPorts;
-  for (const Input &input : graph.inputs) {
-    addArgument(input);
-    argumentPorts.push_back(describePort(input.name, values[input.name]));
-  }
+  scopes.push_back({&graph, {}});
+  for (const Input &input : graph.inputs)
+    argumentPorts.push_back(describePort(input.name, addArgument(input)));
   SmallVector<Tensor> outputs;
   if (failed(convert(graph, outputs)))
     return failure();

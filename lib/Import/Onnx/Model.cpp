@@ -5,6 +5,7 @@
 #include "Import/Onnx/TensorReader.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <onnx/onnx_pb.h>
 #include <queue>
@@ -20,7 +21,7 @@ static bool isDefaultDomain(StringRef domain) {
   return domain.empty() || domain == "ai.onnx";
 }
 
-/// The names that `node` reads, those in its subgraphs included.
+/// The names that `node` reads, with those its subgraphs take from outside.
 static void collectUses(const NodeDescription &node,
                         SmallVectorImpl<StringRef> &uses) {
   llvm::append_range(uses, node.inputs);
@@ -28,9 +29,15 @@ static void collectUses(const NodeDescription &node,
     const auto *graph = std::get_if<std::shared_ptr<Graph>>(&attribute.second);
     if (!graph)
       continue;
-    llvm::append_range(uses, (*graph)->outputs);
-    for (const NodeDescription &inner : (*graph)->nodes)
-      collectUses(inner, uses);
+    auto innerUses = llvm::to_vector_of<StringRef>((*graph)->outputs);
+    llvm::StringSet<> own;
+    for (const NodeDescription &inner : (*graph)->nodes) {
+      collectUses(inner, innerUses);
+      own.insert_range(inner.outputs);
+    }
+    llvm::copy_if(innerUses, std::back_inserter(uses), [&](StringRef name) {
+      return !own.contains(name) && !(*graph)->initializers.contains(name);
+    });
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "Support/Files.h"
 #include "Support/Limits.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -34,6 +35,19 @@ std::string onnx::describe(ArrayRef<int64_t> values) {
 
 InFlightDiagnostic Node::error() {
   return emitError(b.getLoc()) << description.opType << ": ";
+}
+
+void Node::assertAll(Tensor tensor, function_ref<Value(Value)> test,
+                     const Twine &message) {
+  Type i32 = b.getI32Type();
+  Value fine = b.reduce(tensor, llvm::to_vector(llvm::seq(tensor.rank())),
+                        b.number(i32, 1), [&](ValueRange x) {
+                          return b.op<arith::AndIOp>(
+                              x[1], b.op<arith::ExtUIOp>(i32, test(x[0])));
+                        });
+  cf::AssertOp::create(
+      b, b.op<arith::TruncIOp>(b.getI1Type(), b.scalar(fold(fine))),
+      (description.name + ": " + message).str());
 }
 
 static std::string describeElement(Tensor tensor) {
@@ -92,6 +106,12 @@ LogicalResult Node::checkAttributes() {
       return error() << "attribute '" << escapeControls(name)
                      << "' is not supported, or is of the wrong kind";
   return success();
+}
+
+LogicalResult Node::require(StringRef name) {
+  if (description.attributes.contains(name))
+    return success();
+  return error() << "attribute '" << name << "' is missing";
 }
 
 std::optional<StringRef> Node::getChoice(StringRef name,

@@ -57,6 +57,8 @@ public:
     return i < inputs.size() ? inputs[i] : Tensor();
   }
   StringRef getOpType() const { return description.opType; }
+  /// Whether ONNX Runtime defines the op, which may differ from its namesake.
+  bool isMicrosoft() const { return getOpType().starts_with("com.microsoft."); }
   size_t getNumOutputs() const { return description.outputs.size(); }
   LogicalResult addOutput(Tensor tensor) {
     outputs.push_back(tensor);
@@ -84,6 +86,8 @@ public:
   /// The element type with the code in attribute `name`, else `fallback`.
   std::optional<ElementType> getElementType(StringRef name,
                                             ElementType fallback);
+  /// Checks that an attribute without a default is there.
+  LogicalResult require(StringRef name);
   /// For an attribute that does not change what inference computes.
   void ignore(StringRef name) { used.insert(name); }
 
@@ -109,6 +113,9 @@ public:
   /// Checks that `tensor` stretches to `shape`.
   LogicalResult checkFits(Tensor tensor, ArrayRef<int64_t> shape);
   InFlightDiagnostic error();
+  /// Makes the program stop unless `test` holds for each element of `tensor`.
+  void assertAll(Tensor tensor, function_ref<Value(Value)> test,
+                 const Twine &message);
 
   Emitter &b;
   int64_t opset;

@@ -89,6 +89,12 @@ static LogicalResult leakyRelu(Node &n) {
 }
 
 static LogicalResult parametricRelu(Node &n) {
+  // Before opset 7, a vector of slopes ran along the channels.
+  if (n.opset < 7 && n.input(1).rank() == 1 && n.input(0).rank() > 2) {
+    Shape shape(n.input(0).rank() - 1, 1);
+    shape.front() = n.input(1).size();
+    n.inputs[1] = n.b.reshape(n.input(1), shape);
+  }
   if (failed(n.checkFits(n.input(1), n.input(0).shape())))
     return failure();
   return n.addOutput(n.b.map(n.inputs, [&](ValueRange inputs) {

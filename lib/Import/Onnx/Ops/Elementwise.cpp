@@ -161,7 +161,9 @@ static LogicalResult power(Node &n) {
   Emitter &b = n.b;
   ElementType base = n.input(0).element(), exponent = n.input(1).element();
   bool isFloat = n.input(0).isFloat();
-  ElementType real = isFloat ? base : ElementType{b.getF64Type()};
+  // Rounding the exponent to 16 bits would change the power, even its sign.
+  ElementType real{isFloat && !base.type.isF64() ? b.getF32Type()
+                                                 : b.getF64Type()};
   return apply(n, [&](ValueRange x) {
     Value y = b.convert(x[1], exponent, real);
     // Layer norm and GELU are written with these, and `pow` does not vectorize.

@@ -1,7 +1,6 @@
 //===- Indexing.cpp - Ops whose positions are data ------------------------===//
 
 #include "Import/Onnx/Node.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,24 +14,18 @@ using arith::CmpIPredicate;
 /// Makes the program fail unless every index is in [-size, size).
 static void checkRange(Node &n, Tensor indices, int64_t size) {
   Emitter &b = n.b;
-  Value fine =
-      b.reduce(indices, llvm::to_vector(llvm::seq(indices.rank())),
-               b.number(b.getI32Type(), 1), [&](ValueRange x) {
-                 ElementType wide{b.getI64Type()};
-                 Value shifted = b.op<arith::AddIOp>(
-                     b.convert(x[0], indices.element(), wide),
-                     b.number(wide.type, static_cast<double>(size)));
-                 Value isInside = b.op<arith::CmpIOp>(
-                     CmpIPredicate::ult, shifted,
-                     b.number(wide.type, static_cast<double>(2 * size)));
-                 return b.op<arith::AndIOp>(
-                     x[1], b.op<arith::ExtUIOp>(b.getI32Type(), isInside));
-               });
-  cf::AssertOp::create(
-      b, b.op<arith::TruncIOp>(b.getI1Type(), b.scalar(n.fold(fine))),
-      llvm::formatv("{0}: an index is outside [-{1}, {1})",
-                    cast<NameLoc>(b.getLoc()).getName().getValue(), size)
-          .str());
+  ElementType wide{b.getI64Type()};
+  n.assertAll(
+      indices,
+      [&](Value index) {
+        Value shifted =
+            b.op<arith::AddIOp>(b.convert(index, indices.element(), wide),
+                                b.number(wide.type, static_cast<double>(size)));
+        return b.op<arith::CmpIOp>(
+            CmpIPredicate::ult, shifted,
+            b.number(wide.type, static_cast<double>(2 * size)));
+      },
+      llvm::formatv("an index is outside [-{0}, {0})", size));
 }
 
 /// Counts a negative index from the end.

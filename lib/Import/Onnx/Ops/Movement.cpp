@@ -21,10 +21,14 @@ static LogicalResult transpose(Node &n) {
 
 static LogicalResult concat(Node &n) {
   Tensor first = n.input(0);
+  if (failed(n.require("axis")))
+    return failure();
   std::optional<int64_t> axis = n.getAxis(0, first.rank());
   if (!axis)
     return failure();
   SmallVector<Value> parts;
+  Shape joined(first.shape());
+  joined[*axis] = 0;
   for (Tensor part : n.inputs) {
     Shape shape(part.shape());
     if (part.rank() == first.rank())
@@ -32,11 +36,13 @@ static LogicalResult concat(Node &n) {
     if (first.shape() != ArrayRef(shape))
       return n.error() << "cannot join " << describe(first.shape()) << " and "
                        << describe(part.shape()) << " along axis " << *axis;
-    if (part.size(*axis) != 0)
+    joined[*axis] += part.size(*axis);
+    if (part.size() != 0)
       parts.push_back(part);
   }
   if (parts.size() < 2)
-    return n.addOutput(parts.empty() ? first : first.with(parts.front()));
+    return n.addOutput(first.with(
+        parts.empty() ? n.b.empty(joined, first.scalarType()) : parts.front()));
   return n.addOutput(first.with(n.b.op<tensor::ConcatOp>(*axis, parts)));
 }
 
@@ -48,7 +54,12 @@ static LogicalResult split(Node &n) {
     return failure();
   int64_t total = x.size(*axis), start = 0;
   auto count = static_cast<int64_t>(n.getNumOutputs());
-  n.ignore("num_outputs");
+  int64_t parts =
+      n.getInt("num_outputs",
+               sizes->empty() ? count : static_cast<int64_t>(sizes->size()));
+  if (parts != count)
+    return n.error() << "needs an output for each of " << parts
+                     << " parts, but has " << count;
   if (sizes->empty() && count != 0) {
     sizes->assign(count, llvm::divideCeilSigned(total, count));
     sizes->back() = total - sizes->front() * (count - 1);
@@ -173,7 +184,7 @@ static LogicalResult pad(Node &n) {
     int64_t size = x.size(axis);
     if (!llvm::isInt<32>(before) || !llvm::isInt<32>(after) ||
         (size += std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0)) <
-            (mode != "constant"))
+            (mode != "constant" && (before > 0 || after > 0)))
       return n.error() << "cannot pad " << describe(x.shape()) << " by "
                        << describe(*pads);
     x = n.b.slice(x, axis, std::max<int64_t>(-before, 0), size);

@@ -8,7 +8,7 @@ using namespace mlir::quant_ops::onnx;
 
 static std::optional<Window> readPoolingWindow(Node &n) {
   Tensor x = n.input(0);
-  if (failed(n.checkRank(x, 3)))
+  if (failed(n.checkRank(x, 3)) || failed(n.require("kernel_shape")))
     return std::nullopt;
   std::optional<Window> window = Window::read(n, x.shape().drop_front(2), {});
   if (window && failed(n.checkShape(window->kernel)))
@@ -101,6 +101,9 @@ static LogicalResult averagePool(Node &n) {
   SmallVector<float> counts{1};
   for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2))) {
     Shape taps = countTaps(*window, axis, size, countsPadding);
+    // QLinearAveragePool also counts what ceil_mode adds to the padding.
+    if (countsPadding && n.isMicrosoft())
+      llvm::fill(taps, window->kernel[axis]);
     for (float outer : std::exchange(counts, {}))
       for (int64_t inner : taps)
         counts.push_back(outer * static_cast<float>(inner));

@@ -65,7 +65,7 @@ std::optional<Window> Window::read(Node &n, ArrayRef<int64_t> sizes,
                                    bool isTransposed) {
   size_t rank = sizes.size();
   Window window;
-  Shape pads, wanted;
+  Shape pads, wanted(rank, 0);
   std::optional<StringRef> mode =
       n.getChoice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
   if (!mode || !readList(n, "kernel_shape", rank, 1, window.kernel) ||
@@ -73,11 +73,25 @@ std::optional<Window> Window::read(Node &n, ArrayRef<int64_t> sizes,
       !readList(n, "dilations", rank, 1, window.dilations) ||
       !readList(n, "pads", 2 * rank, 0, pads) ||
       (isTransposed &&
-       (!readList(n, "output_padding", rank, 0, window.outputPadding) ||
-        !readList(n, "output_shape", rank, 0, wanted))))
+       !readList(n, "output_padding", rank, 0, window.outputPadding)))
     return std::nullopt;
-  if (!kernel.empty())
+  if (auto given = isTransposed ? n.get<Shape>("output_shape") : std::nullopt) {
+    // ONNX Runtime also takes it with the batch and the channels in front.
+    size_t count = given->size() == rank + 2 ? rank + 2 : rank;
+    if (!readList(n, "output_shape", count, 1, wanted))
+      return std::nullopt;
+    wanted.erase(wanted.begin(), wanted.end() - rank);
+  }
+  if (!kernel.empty()) {
+    if (n.get<Shape>("kernel_shape") && !kernel.equals(window.kernel)) {
+      n.error() << "kernel_shape " << describe(window.kernel)
+                << " must be that of the weight, " << describe(kernel);
+      return std::nullopt;
+    }
     window.kernel.assign(kernel);
+  }
+  if (mode == "VALID")
+    pads.assign(2 * rank, 0);
   window.begin.assign(pads.begin(), pads.begin() + rank);
   window.end.assign(pads.begin() + rank, pads.end());
   for (auto [axis, size] : llvm::enumerate(sizes))

@@ -3,14 +3,55 @@
 #include "Import/Onnx/Ops/Quantization.h"
 
 #include "mlir/IR/Matchers.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 
 static bool isKnownZero(Tensor tensor) {
+  if (auto unpack = tensor.getDefiningOp<UnpackOp>())
+    tensor = Tensor(unpack.getInput());
   return matchPattern(tensor, m_Zero()) ||
          matchPattern(tensor, m_AnyZeroFloat());
+}
+
+/// ONNX requires the zero point of floats and of int32 to be 0. One that is not
+/// a constant is checked when the model runs.
+static LogicalResult checkIsZero(Node &n, Tensor zeroPoint) {
+  Emitter &b = n.b;
+  zeroPoint = n.fold(zeroPoint, Evaluator::maxElements);
+  if (zeroPoint.size() == 0 || isKnownZero(zeroPoint))
+    return success();
+  std::string rule =
+      llvm::formatv("the zero point of {0} must be 0", zeroPoint.scalarType());
+  if (matchPattern(zeroPoint, m_Constant()))
+    return n.error() << rule;
+  if (zeroPoint.isFloat()) {
+    Tensor one = b.wrap(b.number(b.getF32Type(), 1));
+    zeroPoint = dequantize(n, attach(n, zeroPoint, {one, {}}), b.getF32Type());
+    if (!zeroPoint)
+      return failure();
+  }
+  n.assertAll(
+      zeroPoint,
+      [&](Value z) {
+        Value zero = b.number(z.getType(), 0);
+        return zeroPoint.isFloat()
+                   ? b.op<arith::CmpFOp>(arith::CmpFPredicate::OEQ, z, zero)
+                   : b.op<arith::CmpIOp>(arith::CmpIPredicate::eq, z, zero);
+      },
+      rule);
+  return success();
+}
+
+/// Whether `parameter` is a vector for `axis` of `shape`, or broadcasts as one.
+static bool liesAlong(Tensor parameter, ArrayRef<int64_t> shape, int64_t axis) {
+  int64_t own = parameter.rank() == 1 ? 0
+                                      : axis + parameter.rank() -
+                                            static_cast<int64_t>(shape.size());
+  return own >= 0 && parameter.size(own) == shape[axis] &&
+         parameter.size() == shape[axis];
 }
 
 /// Returns the granularity, after giving the parameters the shape it expects.
@@ -28,6 +69,11 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
   if (!axes)
     return {};
   axis = axes->front();
+  if (blockSize < 0 || blockSize > INT32_MAX) {
+    n.error() << "block_size (" << blockSize
+              << ") must be at least 0 and below 2^31";
+    return {};
+  }
   Shape expected{shape[axis]}, blocks(shape.size(), 1);
   if (blockSize > 0) {
     expected.assign(shape);
@@ -40,7 +86,7 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
     if (parameter->size() == 1) {
       *parameter = n.b.broadcast(n.b.reshape(*parameter, {}), expected);
     } else if (blockSize > 0 ? parameter->shape() == ArrayRef(expected)
-                             : parameter->size() == expected.front()) {
+                             : liesAlong(*parameter, shape, axis)) {
       *parameter = n.b.reshape(*parameter, expected);
     } else {
       n.error() << "the parameters of " << describe(shape) << " along axis "
@@ -65,13 +111,9 @@ std::optional<Scheme> Scheme::get(Node &n, ArrayRef<int64_t> shape,
     n.error() << "a scale must be a float, and a zero point of its data's type";
     return std::nullopt;
   }
-  // ONNX requires the zero point of floats and of int32 to be 0.
   bool mustBeZero = isFloat || storage.type.isInteger(32);
-  if (mustBeZero && zeroPoint && matchPattern(zeroPoint, m_Constant()) &&
-      !isKnownZero(zeroPoint)) {
-    n.error() << "the zero point of " << storage.type << " must be 0";
+  if (mustBeZero && zeroPoint && failed(checkIsZero(n, zeroPoint)))
     return std::nullopt;
-  }
   if (zeroPoint && (mustBeZero || isKnownZero(zeroPoint)))
     zeroPoint = {};
   if (!zeroPoint && storage.isUnsigned)

@@ -26,6 +26,13 @@ static Value attachInput(Node &n, size_t first, int64_t axis = 1) {
 /// Without a zero point, the result has the type of `like`.
 static Tensor quantizeResult(Node &n, Value y, size_t first, Tensor like) {
   Tensor zeroPoint = n.input(first + 1);
+  for (Tensor parameter : {n.input(first), zeroPoint}) {
+    if (y && parameter && parameter.size() != 1) {
+      n.error() << "the result's scale and zero point must be scalars, not "
+                << describe(parameter.shape());
+      return {};
+    }
+  }
   return quantize(n, y, (zeroPoint ? zeroPoint : like).element(),
                   getParameters(n, first));
 }

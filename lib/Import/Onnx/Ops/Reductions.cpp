@@ -38,6 +38,9 @@ static Tensor widen(Emitter &b, Tensor x) {
 static Tensor reduceAxes(Emitter &b, Kind kind, Tensor input,
                          ArrayRef<int64_t> axes, bool keepsAxes) {
   Tensor x = widen(b, input);
+  // The count, too, must fit.
+  if (kind == Kind::Mean && x.type().getElementTypeBitWidth() < 32)
+    x = b.cast(x, {b.getI64Type()});
   ElementType element = x.element();
   Shape kept(x.shape());
   double count = 1;
@@ -86,6 +89,9 @@ static LogicalResult findBest(Node &n) {
   std::optional<int64_t> axis = n.getAxis(0, x.rank());
   if (!axis)
     return failure();
+  if (x.size(*axis) == 0)
+    return n.error() << "axis " << *axis << " of " << describe(x.shape())
+                     << " must not be empty";
   bool wantsLast = n.getInt("select_last_index", 0);
   Type i64 = b.getI64Type();
   Value none =
@@ -134,7 +140,8 @@ static LogicalResult cumulativeSum(Node &n) {
 
 /// Before opset 13, softmax ran over all axes from the given one on.
 static std::optional<int64_t> prepareSoftmax(Node &n, Tensor &x) {
-  std::optional<int64_t> axis = n.getAxis(n.opset < 13 ? 1 : -1, x.rank());
+  std::optional<int64_t> axis =
+      n.getAxis(n.opset < 13 && !n.isMicrosoft() ? 1 : -1, x.rank());
   x = widen(n.b, x);
   if (axis && n.opset < 13) {
     Shape shape(x.shape().take_front(*axis));
@@ -219,10 +226,17 @@ static LogicalResult applyAffine(Node &n, Tensor x, Tensor scale, Tensor bias) {
 template <bool centres>
 static LogicalResult layerNorm(Node &n) {
   std::optional<int64_t> axis = n.getAxis(-1, n.input(0).rank());
-  if (!axis)
+  std::optional<ElementType> stash =
+      n.getElementType("stash_type", {n.b.getF32Type()});
+  if (!axis || !stash)
     return failure();
-  return applyAffine(n, normalize(n, n.input(0), *axis, centres), n.input(1),
-                     n.input(2));
+  if (!isa<FloatType>(stash->type) || stash->type.getIntOrFloatBitWidth() < 16)
+    return n.error() << "stash_type must be a float of 16 bits or more, not "
+                     << stash->type;
+  Tensor y = normalize(n, n.input(0), *axis, centres);
+  for (Tensor &statistic : n.outputs)
+    statistic = n.b.cast(statistic, *stash);
+  return applyAffine(n, y, n.input(1), n.input(2));
 }
 
 /// Shapes the inputs after the first to broadcast along its channels.
@@ -251,12 +265,19 @@ static LogicalResult instanceNorm(Node &n) {
 
 static LogicalResult groupNorm(Node &n) {
   Tensor x = n.input(0);
-  if (failed(alignWithChannels(n)))
+  if (failed(n.checkRank(x, 2)))
     return failure();
   int64_t groups = n.getInt("num_groups", 0);
   if (groups < 1 || x.size(1) % groups != 0)
     return n.error() << "num_groups (" << groups
                      << ") must divide the channels (" << x.size(1) << ")";
+  // Before opset 21, the parameters had an entry for each group.
+  for (Tensor &input : llvm::drop_begin(n.inputs))
+    if (n.opset < 21 && input.size() == groups)
+      input = n.b.broadcast(n.b.reshape(input, {groups, 1}),
+                            {groups, x.size(1) / groups});
+  if (failed(alignWithChannels(n)))
+    return failure();
   Tensor grouped = n.b.reshape(
       x, {x.size(0), groups,
           ShapedType::getNumElements(x.shape().drop_front()) / groups});
@@ -269,6 +290,10 @@ static LogicalResult batchNorm(Node &n) {
   n.ignore("momentum");
   if (n.getInt("training_mode", 0))
     return n.error() << "training mode is not supported";
+  // The statistics may have a wider type than the input, and need it. A vector
+  // is a batch with one channel.
+  Tensor x = n.input(0);
+  n.inputs[0] = widen(b, x.rank() == 1 ? b.reshape(x, {x.size(), 1}) : x);
   if (failed(alignWithChannels(n)))
     return failure();
   float epsilon = n.getFloat("epsilon", 1e-5F);
@@ -280,7 +305,10 @@ static LogicalResult batchNorm(Node &n) {
   Tensor centred = b.map({n.input(0), n.input(3)}, [&](ValueRange v) {
     return b.op<arith::SubFOp>(v[0], v[1]);
   });
-  return applyAffine(n, centred, scale, n.input(2));
+  if (failed(applyAffine(n, centred, scale, n.input(2))))
+    return failure();
+  n.outputs[0] = b.cast(b.reshape(n.outputs[0], x.shape()), x.element());
+  return success();
 }
 
 ArrayRef<Converter> onnx::getReductionConverters() {

@@ -32,6 +32,10 @@ private:
 };
 } // namespace
 
+/// A scale such as 1/3 is inexact. Rounding to f32 what is computed from it, as
+/// ONNX Runtime does, keeps a whole number from falling just short of itself.
+static double roundToF32(double value) { return static_cast<float>(value); }
+
 LogicalResult Resizer::readAttributes() {
   auto read = [&](StringRef &value, StringRef name,
                   ArrayRef<StringRef> choices) {
@@ -64,10 +68,13 @@ LogicalResult Resizer::readSizes(Shape &sizes,
   if (!axes || !(factors = n.getFloats(2)) || !(wanted = n.getInts(3)))
     return failure();
   if (!factors->empty() == !wanted->empty() ||
-      factors->size() + wanted->size() != axes->size() || x.size() == 0)
-    return n.error()
-           << "needs a tensor that is not empty, and either a scale or "
-           << "a size for each of " << axes->size() << " axes";
+      factors->size() + wanted->size() != axes->size())
+    return n.error() << "needs either a scale or a size for each of "
+                     << axes->size() << " axes, but has " << factors->size()
+                     << " and " << wanted->size();
+  if (!wanted->empty() && x.size() == 0)
+    return n.error() << "cannot give sizes to the empty "
+                     << describe(x.shape());
   for (auto [axis, size] : llvm::zip(*axes, *wanted))
     factors->push_back(static_cast<double>(size) /
                        static_cast<double>(x.size(axis)));
@@ -76,7 +83,7 @@ LogicalResult Resizer::readSizes(Shape &sizes,
                                       ? *llvm::min_element(*factors)
                                       : *llvm::max_element(*factors));
   for (auto [axis, factor] : llvm::zip_equal(*axes, *factors)) {
-    double size = factor * static_cast<double>(x.size(axis));
+    double size = roundToF32(factor * static_cast<double>(x.size(axis)));
     // The tables have an entry for each position.
     if (!(factor > (antialias ? 0x1p-7 : 0) && size <= 0x1p16))
       return n.error() << "a scale must be positive (with antialias, over "
@@ -91,14 +98,14 @@ LogicalResult Resizer::readSizes(Shape &sizes,
 double Resizer::getSource(int64_t position, int64_t from, int64_t to,
                           double scale) const {
   auto index = static_cast<double>(position), size = static_cast<double>(from);
-  double exactSize = scale * size;
+  double exactSize = roundToF32(scale * size);
   if (transform == "asymmetric")
-    return index / scale;
+    return roundToF32(index / scale);
   if (transform == "align_corners")
     return to == 1 ? 0 : index * (size - 1) / (exactSize - 1);
   if (transform == "pytorch_half_pixel" && to == 1)
     return 0;
-  double source = (index + 0.5) / scale - 0.5;
+  double source = roundToF32((index + 0.5) / scale) - 0.5;
   if (transform == "half_pixel_symmetric")
     source += size / 2 * (1 - static_cast<double>(to) / exactSize);
   return source;
@@ -187,12 +194,15 @@ LogicalResult Resizer::run() {
   Tensor input = n.input(0), x = input;
   Shape sizes(x.shape());
   SmallVector<double> scales(x.rank(), 1);
+  if (n.opset < 11)
+    return n.error() << "needs opset 11 or later, not " << n.opset;
   if (failed(readAttributes()) || failed(readSizes(sizes, scales)))
     return failure();
   if (llvm::is_contained(sizes, 0))
     return n.addOutput(x.with(b.empty(sizes, x.scalarType())));
   if (mode != "nearest" && !x.isFloat())
-    x = b.cast(x, {b.getF32Type()});
+    x = b.cast(x, {x.type().getElementTypeBitWidth() < 32 ? b.getF32Type()
+                                                          : b.getF64Type()});
   for (int64_t axis : llvm::seq(x.rank())) {
     if (scales[axis] == 1)
       continue;

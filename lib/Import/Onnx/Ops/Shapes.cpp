@@ -54,27 +54,50 @@ static LogicalResult size(Node &n) {
   return n.addOutput(n.b.reshape(n.b.integers(n.input(0).size()), {}));
 }
 
+/// The length of a `Range`, which is not finite if there is none.
+static std::optional<double> countRange(Node &n) {
+  bool isFloat = n.input(0).isFloat();
+  SmallVector<double> reals;
+  // A double does not hold every int64, nor an int64 every difference of two.
+  SmallVector<APInt> integers;
+  for (auto [i, input] : llvm::enumerate(n.inputs)) {
+    if (isFloat) {
+      std::optional<SmallVector<double>> value = n.getFloats(i);
+      if (!value)
+        return std::nullopt;
+      reals.push_back(value->front());
+      continue;
+    }
+    input = n.b.cast(input, {n.b.getI64Type()});
+    std::optional<Shape> value = n.getInts(i);
+    if (!value)
+      return std::nullopt;
+    integers.emplace_back(128, value->front(), /*isSigned=*/true);
+  }
+  if (isFloat)
+    return std::ceil((reals[1] - reals[0]) / reals[2]);
+  if (integers[2].isZero())
+    return INFINITY;
+  return llvm::APIntOps::RoundingSDiv(integers[1] - integers[0], integers[2],
+                                      APInt::Rounding::UP)
+      .signedRoundToDouble();
+}
+
 static LogicalResult range(Node &n) {
   Emitter &b = n.b;
   ElementType element = n.input(0).element();
-  SmallVector<double> bounds;
   for (Tensor &input : n.inputs) {
     if (input.size() != 1)
       return n.error() << "takes scalars, not " << describe(input.shape());
     input = b.reshape(input, {});
   }
   Tensor start = n.input(0), step = n.input(2);
-  for (size_t i : llvm::seq(3)) {
-    n.inputs[i] = b.cast(n.inputs[i], {b.getF64Type()});
-    std::optional<SmallVector<double>> value = n.getFloats(i);
-    if (!value)
-      return failure();
-    bounds.push_back(value->front());
-  }
-  double count = std::ceil((bounds[1] - bounds[0]) / bounds[2]);
-  if (!std::isfinite(count))
+  std::optional<double> count = countRange(n);
+  if (!count)
+    return failure();
+  if (!std::isfinite(*count))
     return n.error() << "the step must not be 0, and the bounds must be finite";
-  Shape shape{static_cast<int64_t>(std::clamp(count, 0.0, 0x1p62))};
+  Shape shape{static_cast<int64_t>(std::clamp(*count, 0.0, 0x1p62))};
   if (failed(n.checkShape(shape)))
     return failure();
   return n.addOutput(
@@ -137,6 +160,8 @@ static LogicalResult squeeze(Node &n) {
 
 static LogicalResult unsqueeze(Node &n) {
   Tensor x = n.input(0);
+  if (!n.input(1) && !n.get<Shape>("axes"))
+    return n.error() << "the axes are missing";
   std::optional<Shape> axes = n.getInts(1, "axes");
   if (!axes)
     return failure();

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 from graph import Graph, normal
 
-X = normal(2, 3)
+X, IMAGE = normal(2, 3), normal(1, 1, 4)
+CODES = np.ones((2, 2), np.uint8), 1.0, np.uint8(0)
 
 
 def translate(path, *flags):
@@ -64,6 +65,10 @@ refused(
     external("weights.bin", offset="12").save(), "has 32 bytes, but 24 are needed from offset 12"
 )
 
+g = single("Neg", "x")
+g.input("t0_0", X)
+refused(g.save(), "output 't0_0' has the name of an input")
+
 g = single("Einsum", "x")
 g.op("Einsum", "x", name="second"), g.op("vendor.Magic", "x", name="third\n")
 refused(g.save(), "Einsum: 'layer', 'second'\n  vendor.Magic: 'third\\x0A'")
@@ -86,11 +91,34 @@ for g, message in [
     (single("MatMul", "x", normal(4, 4)), "error: layer: "),
     (single("QuantizeLinear", "x", normal(2)), "along axis 1 must have shape [3], not [2]"),
     (single("Conv", normal(1, 1, 4), normal(1, 1, 2), strides=[0]), "strides [0] must be"),
+    (single("Conv", normal(1, 1, 4), normal(1, 1, 2), kernel_shape=[3]), "of the weight, [2]"),
+    (single("ConvTranspose", IMAGE, IMAGE, output_shape=[0]), "output_shape [0] must be"),
+    (single("MaxPool", IMAGE), "attribute 'kernel_shape' is missing"),
+    (single("Concat", "x", "x"), "attribute 'axis' is missing"),
+    (single("Unsqueeze", "x"), "the axes are missing"),
+    (single("Split", "x", num_outputs=2), "an output for each of 2 parts, but has 1"),
+    (single("Split", "x", [1, 1]), "an output for each of 2 parts, but has 1"),
+    (single("ArgMax", normal(0, 2)), "axis 0 of [0, 2] must not be empty"),
+    (single("Range", 0, 5, 0), "the step must not be 0"),
+    (single("LayerNormalization", "x", X, stash_type=6), "stash_type must be a float"),
+    (single("QuantizeLinear", "x", normal(3, 1)), "must have shape [3], not [3, 1]"),
+    (single("QuantizeLinear", "x", normal(3), block_size=-1), "block_size (-1) must be"),
+    (single("QuantizeLinear", "x", normal(2, 1), block_size=2**31), "block_size (2147483648)"),
+    (single("DequantizeLinear", np.int32(5), 1.0, np.int32(1)), "zero point of i32 must be 0"),
+    (single("QLinearMatMul", *CODES, *CODES, normal(2, 1), CODES[2]), "scalars, not [2, 1]"),
 ]:
     refused(g.save(), message)
 
 for g, message in [
     (single("Gather", "x", lambda g: g.input("i", np.int64([0, 2]))), "layer: an index is outside"),
+    (
+        single("DequantizeLinear", np.int32(5), 1.0, lambda g: g.input("z", np.int32(1))),
+        "layer: the zero point of i32 must be 0",
+    ),
+    (
+        single("QuantizeLinear", "x", 1.0, lambda g: g.op("Cast", g.input("z", X[0]), to=17)),
+        "layer: the zero point of f8E4M3FN must be 0",
+    ),
     (
         single("Add", "x", lambda g: g.input("y", normal(1, 3), ["n", 3]), shape=["n", 3]),
         "size 'n' is 2 in input 'x', but 1 in 'y'",

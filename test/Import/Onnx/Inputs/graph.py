@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9, "float16": 10}
+TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7, "bool": 9}
+TYPES |= {"float16": 10, "float64": 11}
 rng = np.random.default_rng(0)
 numbers = itertools.count()
 
@@ -125,7 +126,11 @@ class Graph:
                     name,
                     got,
                 )
-                allowed = 1e-5 * np.abs(want).max() if is_float else steps * (want.itemsize == 1)
+                allowed = (
+                    1e-5 * np.abs(want).max(initial=0) if is_float else steps * (want.itemsize == 1)
+                )
+                if not is_float and not allowed:
+                    np.testing.assert_array_equal(got, want, err_msg=name)
                 np.testing.assert_allclose(got * 1.0, want * 1.0, 0, allowed, err_msg=name)
 
 
