@@ -1,5 +1,6 @@
 add_quant_ops_library(Utils
   Arithmetic.cpp
+  Evaluator.cpp
   Generics.cpp
   Index.cpp
   Operand.cpp

@@ -4,7 +4,6 @@ find_library(ONNX_PROTOBUF_LIBRARY protobuf REQUIRED)
 
 add_quant_ops_library(ImportOnnx
   Emitter.cpp
-  Evaluator.cpp
   Import.cpp
   Model.cpp
   Node.cpp
@@ -20,7 +19,7 @@ add_quant_ops_library(ImportOnnx
   Ops/Resize.cpp
   Ops/Shapes.cpp
   TensorReader.cpp
-  LINK_LIBS QuantOps::Dialect QuantOps::Support
+  LINK_LIBS QuantOps::Support QuantOps::Utils
     ${ONNX_PROTO_LIBRARY} ${ONNX_PROTOBUF_LIBRARY})
 
 target_include_directories(QuantOpsImportOnnx SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})

@@ -120,7 +120,7 @@ private:
   };
   SmallVector<Scope> scopes;
 
-  Evaluator constants, shapes;
+  Evaluator constants{maxEvaluated}, shapes{maxEvaluated};
 };
 } // namespace
 
@@ -128,7 +128,7 @@ Tensor Importer::addArgument(const Input &input) {
   Tensor argument(b.getBlock()->addArgument(input.type, b.getLoc()),
                   input.isUnsigned);
   scopes.back().values[input.name] = argument;
-  if (!input.bytes || argument.size() > Evaluator::maxElements)
+  if (!input.bytes || argument.size() > maxEvaluated)
     return argument;
   auto elements =
       argument.scalarType().isInteger(1)

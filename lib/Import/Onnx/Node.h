@@ -4,10 +4,14 @@
 #define QUANT_OPS_LIB_IMPORT_ONNX_NODE_H
 
 #include "Import/Onnx/Emitter.h"
-#include "Import/Onnx/Evaluator.h"
+#include "Utils/Evaluator.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::quant_ops::onnx {
+
+/// The most elements of a shape or parameter that the graph computes. The IR of
+/// the converters is interpreted for them, so no op is implemented twice.
+inline constexpr int64_t maxEvaluated = 1 << 14;
 
 class Node;
 

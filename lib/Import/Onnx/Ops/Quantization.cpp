@@ -20,7 +20,7 @@ static bool isKnownZero(Tensor tensor) {
 /// a constant is checked when the model runs.
 static LogicalResult checkIsZero(Node &n, Tensor zeroPoint) {
   Emitter &b = n.b;
-  zeroPoint = n.fold(zeroPoint, Evaluator::maxElements);
+  zeroPoint = n.fold(zeroPoint, maxEvaluated);
   if (zeroPoint.size() == 0 || isKnownZero(zeroPoint))
     return success();
   std::string rule =
@@ -94,7 +94,7 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
                 << describe(parameter->shape());
       return {};
     }
-    *parameter = n.fold(*parameter, Evaluator::maxElements);
+    *parameter = n.fold(*parameter, maxEvaluated);
   }
   if (blockSize > 0)
     return n.b.getAttr<PerBlockAttr>(blocks);
