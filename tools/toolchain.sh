@@ -21,11 +21,29 @@ can_use_apt() {
   command -v apt-get >/dev/null && { ((EUID == 0)) || sudo -n true 2>/dev/null; }
 }
 
+# LLVM 22 is in Debian 12's security suite, which a bootstrapped system does not
+# list. Prints the line for it, beside the first mirror, if that is so.
+missing_security_suite() {
+  # shellcheck disable=SC2016
+  apt-get indextargets --format '$(CODENAME) $(REPO_URI)' | awk '
+    $1 == "bookworm-security" { listed = 1 }
+    $1 == "bookworm" && !mirror && sub("/debian/$", "/debian-security", $2) { mirror = $2 }
+    END { if (mirror && !listed) print "deb", mirror, "bookworm-security main" }'
+}
+
 apt_install() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  local suite apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   ((EUID == 0)) || apt=(sudo "${apt[@]}")
   say "Installing with apt: $*"
   "${apt[@]}" update || say "Some package lists could not be updated"
+  suite=$(missing_security_suite)
+  if [[ -n $suite ]]; then
+    say "Also reading, without changing apt's sources: $suite"
+    mkdir -p "$build"
+    { cat /etc/apt/sources.list 2>/dev/null || true; echo "$suite"; } >"$build/apt.list"
+    apt+=(-o "Dir::Etc::SourceList=$build/apt.list")
+    "${apt[@]}" update || say "That suite could not be read"
+  fi
   "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null ||
     die "apt could not install them. On Debian 12, LLVM 22 is in the suite
 bookworm-security, which must be among apt's sources. Or take the toolchain

@@ -22,7 +22,9 @@ def around_ties(scale):
 def main(path):
     rng = np.random.default_rng(0)
     # With all its mantissa bits set, a scale has the least accurate reciprocal.
-    scales = np.float32([0.1, -0.3, 0.25, 2 - 2**-23, 6, 1e-30, 1e30, *np.exp(rng.normal(0, 5, 33))])
+    scales = np.float32(
+        [0.1, -0.3, 0.25, 2 - 2**-23, 6, 1e-30, 1e30, *np.exp(rng.normal(0, 5, 33))]
+    )
     size, numbers = len(around_ties(scales[0])), range(len(scales))
     body, flags, wanted = "", [], []
     for i, scale in enumerate(scales):

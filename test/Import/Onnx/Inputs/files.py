@@ -40,7 +40,9 @@ for flag in ("--shape=5x3", "--shape=x=5,3", "--shape=batch=5"):
     text = translate(model, flag).stdout
     assert 'tensor<5x3xf32> {quant_ops.name = "x"}' in text and 'loc("layer")' in text, text
 assert "taking [1, 3], since --shape gives no other" in translate(model).stderr
-refused(model, "--shape gives [5, 4] for input 0 'x' of type tensor<?x3xf32>", flags=["--shape=5x4"])
+refused(
+    model, "--shape gives [5, 4] for input 0 'x' of type tensor<?x3xf32>", flags=["--shape=5x4"]
+)
 refused(model, "no input is named 'y'; the names are [x]", flags=["--shape=y=5x3"])
 refused(model, "--shape=big is not of the form", flags=["--shape=big"])
 
