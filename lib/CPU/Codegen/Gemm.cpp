@@ -262,7 +262,8 @@ void Gemm::generate() {
   // What no window is copied to still meets weights, which need not be 0.
   auto clear = [&](Index worker) {
     if (hasPadding || !totalRows.getStatic())
-      fillPadding(factors, factors.at(worker), factors.strides[0]);
+      fillPadding(factors, factors.at(worker),
+                  factors.sizes[1] * factors.strides[1]);
   };
   forTasks(getProduct(counts), run, clear);
 }

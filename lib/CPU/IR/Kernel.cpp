@@ -52,6 +52,25 @@ void KernelOp::getEffects(
   }
 }
 
+/// Keeps the workers' parts two pages apart. Any closer, a processor's
+/// prefetcher would keep taking the lines that the next worker is writing.
+static Value allocateScratch(OpBuilder &b, Location loc, MemRefType type) {
+  constexpr int64_t kGapBits = int64_t(8) * 8192;
+  IntegerAttr alignment = b.getI64IntegerAttr(64);
+  int64_t workers = type.getDimSize(0), width = type.getElementTypeBitWidth();
+  if (workers == 1)
+    return memref::AllocOp::create(b, loc, type, alignment);
+  SmallVector<int64_t> strides = type.getStridesAndOffset().first;
+  strides[0] = llvm::alignTo(strides[0], 512 / width) + kGapBits / width;
+  Value all = memref::AllocOp::create(
+      b, loc, MemRefType::get(workers * strides[0], type.getElementType()),
+      alignment);
+  auto spaced = MemRefType::get(type.getShape(), type.getElementType(),
+                                b.getAttr<StridedLayoutAttr>(0, strides));
+  return memref::ReinterpretCastOp::create(b, loc, spaced, all, /*offset=*/0,
+                                           type.getShape(), strides);
+}
+
 namespace {
 struct KernelBufferization
     : bufferization::DstBufferizableOpInterfaceExternalModel<
@@ -76,9 +95,8 @@ struct KernelBufferization
       operand = *buffer;
     }
     for (Type type : kernel.getScratchTypes().getAsValueRange<TypeAttr>())
-      scratch.push_back(memref::AllocOp::create(
-          rewriter, op->getLoc(), cast<MemRefType>(type),
-          rewriter.getI64IntegerAttr(64)));
+      scratch.push_back(
+          allocateScratch(rewriter, op->getLoc(), cast<MemRefType>(type)));
 
     auto onBuffers = KernelOp::create(rewriter, op->getLoc(), TypeRange(),
                                       operands, kernel.getProperties());
