@@ -141,23 +141,23 @@ static int64_t getCodeBytes(const Buffer &buffer) {
   return buffer.getElementType().getIntOrFloatBitWidth() / 8;
 }
 
-void PanelReader::prefetchNext(Index number) const {
+void PanelReader::prefetchNext(Index number, int64_t count) const {
   constexpr int64_t kMaxDistance = 16384;
   int64_t bytes = getCodeBytes(codes), perNumber = vectors * getLoadSize();
   int64_t distance =
       std::min(depth / perLoad * perNumber, kMaxDistance / bytes);
-  for (int64_t i = 0; i < perNumber; i += kCacheLine / bytes)
+  for (int64_t i = 0; i < count * perNumber; i += kCacheLine / bytes)
     codes.prefetch(firstCode + number * perNumber + (distance + i),
                    /*level=*/1);
 }
 
-void PanelReader::prefetchShare(Index number, Index tile, int64_t tiles,
-                                int64_t distance) const {
+void PanelReader::prefetchShare(Index number, int64_t count, Index tile,
+                                int64_t tiles, int64_t distance) const {
   int64_t loads = depth / perLoad, perNumber = vectors * getLoadSize();
   int64_t share = llvm::divideCeilSigned(perNumber, tiles);
   Index first =
       firstCode + distance * loads * perNumber + tile * (loads * share);
-  for (int64_t i = 0; i < share; i += kCacheLine / getCodeBytes(codes))
+  for (int64_t i = 0; i < count * share; i += kCacheLine / getCodeBytes(codes))
     codes.prefetch(first + number * share + i, /*level=*/2);
 }
 
@@ -174,7 +174,7 @@ void PanelReader::stage(const Buffer &scratch, Index offset) {
     e.forEach(getLoadsPerBlock(), [&](Index i) {
       Index number = block * getLoadsPerBlock() + i;
       if (prefetches)
-        prefetchNext(number);
+        prefetchNext(number, 1);
       for (int64_t vector = 0; vector < vectors; ++vector) {
         auto decoded = llvm::map_to_vector(
             llvm::seq(getStepsPerLoad()), [&](int64_t index) {

@@ -27,13 +27,13 @@ Value Tiles::broadcastFactors(Index offset) {
 
 /// Weights come from far in a network. Several tiles share the wait for the
 /// next chunk of columns, so that it passes while they multiply.
-void Tiles::prefetch(const Tile &tile, Index number) {
+void Tiles::prefetch(const Tile &tile, Index number, int64_t count) {
   if (!kernel.plan.getPrefetches() || kernel.plan.getStagesWeights())
     return;
   int64_t tiles = kernel.plan.getTaskRows() / kernel.plan.getTileRows();
   if (tiles == 1)
-    return tile.weights.prefetchNext(number);
-  tile.weights.prefetchShare(number, tile.number, tiles,
+    return tile.weights.prefetchNext(number, count);
+  tile.weights.prefetchShare(number, count, tile.number, tiles,
                              *sums.sizes.back().getStatic() /
                                  (lanes * vectors));
 }
@@ -61,9 +61,13 @@ SmallVector<Value> Tiles::sumBlock(const Tile &tile, Index block) {
     }
   };
 
-  // Small tiles would be held back by the loop's own instructions.
-  int64_t unroll = 1;
-  while (unroll * tile.rows * vectors * steps < 8 && loads % (2 * unroll) == 0)
+  // The loop's own instructions hold back a small tile, and also one of 512-bit
+  // vectors, which leaves few issue slots if another thread shares the core.
+  // But LLVM splits a chain of `vpdpwssd` into twice the instructions.
+  bool isWide = lanes >= 16 && tile.rows > 2 && step != Step::Pairs;
+  int64_t minSteps = isWide ? 96 : 8, unroll = 1;
+  while (unroll * tile.rows * vectors * steps < minSteps &&
+         loads % (2 * unroll) == 0)
     unroll *= 2;
   SmallVector<Value> start;
   for (int64_t row = 0; row < tile.rows; ++row)
@@ -75,11 +79,10 @@ SmallVector<Value> Tiles::sumBlock(const Tile &tile, Index block) {
                               : e.getZeros(kernel.sumType, lanes));
   return e.forCarrying(loads / unroll, start, [&](Index i, ValueRange carried) {
     SmallVector<Value> partials = carried;
-    for (int64_t j = 0; j < unroll; ++j) {
-      Index number = block * loads + i * unroll + j;
-      prefetch(tile, number);
-      addLoad(number, partials);
-    }
+    Index first = block * loads + i * unroll;
+    prefetch(tile, first, unroll);
+    for (int64_t j = 0; j < unroll; ++j)
+      addLoad(first + j, partials);
     return partials;
   });
 }

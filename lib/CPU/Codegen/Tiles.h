@@ -28,11 +28,12 @@ public:
 
   /// Returns a vector's factors for step `index` of load `number`.
   Value read(Index number, int64_t vector, int64_t index, ZeroPoint z) const;
-  /// Asks for the weights that follow the panel, at the pace of its loads.
-  void prefetchNext(Index number) const;
+  /// Asks for the weights that follow the panel, at the pace of its `count`
+  /// loads from `number` on.
+  void prefetchNext(Index number, int64_t count) const;
   /// Asks for a part of the panel that is `distance` panels on, so that `tiles`
   /// tiles of rows get all of it between them.
-  void prefetchShare(Index number, Index tile, int64_t tiles,
+  void prefetchShare(Index number, int64_t count, Index tile, int64_t tiles,
                      int64_t distance) const;
 
   bool hasScales() const { return bool(scales); }
@@ -89,7 +90,7 @@ private:
     /// Its place among the tiles of a task's rows.
     Index number;
   };
-  void prefetch(const Tile &tile, Index number);
+  void prefetch(const Tile &tile, Index number, int64_t count);
   void computeTile(const Tile &tile);
   SmallVector<Value> sumBlock(const Tile &tile, Index block);
   void addBlock(const Tile &tile, Index block, ValueRange partials);
