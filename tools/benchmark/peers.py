@@ -188,8 +188,12 @@ def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
     target += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3", "--iree-opt-data-tiling"]
     # Without this, its convolutions are over ten times slower.
     target.append("--iree-global-opt-use-im2col-for-convs")
+    target.append("--iree-llvmcpu-stack-allocation-limit=1048576")
+    # Its importer lacks some ops of older opsets.
+    is_old = any(not o.domain and o.version < 13 for o in onnx.load(model).opset_import)
+    upgrade = ["--opset-version=17"] * is_old
     commands: list[list[Path | str]] = [
-        [tools / "iree-import-onnx", model, "-o", mlir],
+        [tools / "iree-import-onnx", model, *upgrade, "-o", mlir],
         [tools / "iree-compile", mlir, *target, "-o", binary],
     ]
     for command in commands:
