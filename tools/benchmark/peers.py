@@ -179,28 +179,36 @@ def _with_static_shapes(workload: Workload, folder: Path) -> Path:
     return folder / "static.onnx"
 
 
+def _run_iree_tool(name: str, *arguments: Path | str) -> None:
+    command = [Path(sys.executable).with_name(name), *arguments]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        errors = [line for line in done.stderr.splitlines() if "rror" in line]
+        raise Unsupported((errors or [done.stderr])[0].split("error: ")[-1][:200])
+
+
+def _compile_for_iree(model: Path, folder: Path) -> Path:
+    mlir, binary = folder / "iree.mlir", folder / "iree.vmfb"
+    # Its importer lacks some ops of older opsets.
+    is_old = any(not o.domain and o.version < 13 for o in onnx.load(model).opset_import)
+    _run_iree_tool("iree-import-onnx", model, *["--opset-version=17"] * is_old, "-o", mlir)
+    flags = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
+    flags += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"]
+    flags.append("--iree-llvmcpu-stack-allocation-limit=1048576")
+    # Without this, its convolutions are over ten times slower.
+    flags.append("--iree-global-opt-use-im2col-for-convs")
+    try:
+        _run_iree_tool("iree-compile", mlir, *flags, "--iree-opt-data-tiling", "-o", binary)
+    except Unsupported:
+        _run_iree_tool("iree-compile", mlir, *flags, "-o", binary)
+    return binary
+
+
 def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
     import iree.runtime as rt
 
-    tools, model = Path(sys.executable).parent, _with_static_shapes(workload, folder)
-    mlir, binary = folder / "iree.mlir", folder / "iree.vmfb"
-    target = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
-    target += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3", "--iree-opt-data-tiling"]
-    # Without this, its convolutions are over ten times slower.
-    target.append("--iree-global-opt-use-im2col-for-convs")
-    target.append("--iree-llvmcpu-stack-allocation-limit=1048576")
-    # Its importer lacks some ops of older opsets.
-    is_old = any(not o.domain and o.version < 13 for o in onnx.load(model).opset_import)
-    upgrade = ["--opset-version=17"] * is_old
-    commands: list[list[Path | str]] = [
-        [tools / "iree-import-onnx", model, *upgrade, "-o", mlir],
-        [tools / "iree-compile", mlir, *target, "-o", binary],
-    ]
-    for command in commands:
-        done = subprocess.run(command, capture_output=True, text=True)
-        if done.returncode:
-            errors = [line for line in done.stderr.splitlines() if "rror" in line]
-            raise Unsupported((errors or [done.stderr])[0].split("error: ")[-1][:200])
+    model = _with_static_shapes(workload, folder)
+    binary = _compile_for_iree(model, folder)
     rt.flags.parse_flags(f"--task_topology_group_count={threads}")
     module = rt.load_vm_flatbuffer_file(
         str(binary), driver="local-sync" if threads == 1 else "local-task"
