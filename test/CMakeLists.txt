@@ -1,10 +1,9 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_program(QUANT_OPS_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 
-option(QUANT_OPS_SANITIZED "The compiler flags turn on sanitizers; add the fuzzers" OFF)
-if(QUANT_OPS_SANITIZED)
-  add_subdirectory(Fuzz)
-endif()
+option(QUANT_OPS_SANITIZED "The compiler flags turn on sanitizers" OFF)
+# Only such a build makes them, but the linter needs their commands in any.
+add_subdirectory(Fuzz)
 
 add_subdirectory(Extension)
 
