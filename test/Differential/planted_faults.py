@@ -46,10 +46,10 @@ FAULTS = [
         "conv layer",
     ),
     (
-        "the last, partial tile of columns is skipped",
+        "the last, partial tile of rows is skipped",
         "CPU/Codegen/Tiles.cpp",
-        "columns.ceilDiv(width)",
-        "(columns / width).max(1)",
+        "if (lastRows)",
+        "if (lastRows < 0)",
         "matmul layer",
     ),
     (

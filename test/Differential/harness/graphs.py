@@ -132,6 +132,9 @@ def product(p, q):
     y = contractions.real_result(op, x, w, b)
     if p.is_integer_only:
         y = replace(y, slack=y.slack + op.along_channels(scales) / 2)
+        # A bias that could overflow is added afterwards, at one scale for all channels.
+        if b and np.any(np.abs(b.data) > 2.0**30 * scales):
+            y = replace(y, slack=y.slack + 2.0**-28 * np.abs(b.data).max())
     if b and c.chance("separate bias", 3):
         sums = p.op(op.op, [x, w], contractions.real_result(op, x, w, None), op.attributes)
         return replace(upstream.with_vector(p, "add", sums, b, op.y_axis), slack=y.slack)
