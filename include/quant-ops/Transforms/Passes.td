@@ -64,7 +64,7 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
     |---|---|---|
     | `requantize` | fixed point, with `rounding` | one step, near a tie |
     | `conv`, `conv_transpose`, `matmul` | the accumulator form | the bias is rounded to a multiple of `sx * sw`; one that is not constant or could overflow becomes an add |
-    | add, subtract, maximum, minimum, sum pooling, mean | i32 arithmetic | 2^-20 of the largest possible result |
+    | add, subtract, maximum, minimum, sum pooling, mean | i32 arithmetic | 2^-20 of the largest possible operand or result |
     | multiply; divide by a constant | an i32 or i64 product | 2^-28 of the largest possible result |
     | any function of one value of at most 8 bits | a table | nothing |
     | softmax, as `linalg.softmax` or spelled out | tables of `exp`, and a reciprocal per row | 2^-20; 2^-11 if the input has over 16 bits |

@@ -246,6 +246,10 @@ def layers(p):
         x = c.pick("layer", [dequantized, product, product, product, join, arithmetic, function])(
             p, q
         )
+        if p.is_integer_only:
+            # Operands meet at one scale, which the largest sets even where it loses a minimum.
+            largest = np.abs(oracle.dequantize(q.data, *q.parameters)).max(initial=0)
+            x = replace(x, slack=x.slack + 2.0**-28 * largest)
         for _ in range(c.pick("followers", [0, 1, 1, 2])):
             x = c.pick("follower", [clamp, clamp, move, move, average, scaled, softmax])(p, x)
         scheme = activation_scheme(c)
