@@ -233,6 +233,13 @@ def softmax(p, x):
     return upstream.softmax(p, x, p.choices.pick("axis", range(1, len(x.shape))))
 
 
+def at_one_scale(p, result, operand):
+    """In integers, a large operand sets the scale even where a minimum or a clamp drops it."""
+    if not p.is_integer_only:
+        return result
+    return replace(result, slack=result.slack + 2.0**-28 * np.abs(operand).max(initial=0))
+
+
 def layers(p):
     c = p.choices
     shape = [
@@ -246,12 +253,11 @@ def layers(p):
         x = c.pick("layer", [dequantized, product, product, product, join, arithmetic, function])(
             p, q
         )
-        if p.is_integer_only:
-            # Operands meet at one scale, which the largest sets even where it loses a minimum.
-            largest = np.abs(oracle.dequantize(q.data, *q.parameters)).max(initial=0)
-            x = replace(x, slack=x.slack + 2.0**-28 * largest)
+        x = at_one_scale(p, x, oracle.dequantize(q.data, *q.parameters))
         for _ in range(c.pick("followers", [0, 1, 1, 2])):
-            x = c.pick("follower", [clamp, clamp, move, move, average, scaled, softmax])(p, x)
+            follow = c.pick("follower", [clamp, clamp, move, move, average, scaled, softmax])
+            y = follow(p, x)
+            x = y if follow is softmax else at_one_scale(p, y, x.data)
         scheme = activation_scheme(c)
         steps = p.is_integer_only * (0.3 if formats.width(scheme.storage) <= 8 else 4)
         q = quantized(p, x, scheme, *fitted(p, x, scheme), steps)

@@ -185,7 +185,9 @@ def softmax(p, x, axis):
     weights = np.exp(x.data.astype(np.float64) - x.data.max(axis, keepdims=True))
     data = weights / weights.sum(axis, keepdims=True)
     shift = np.broadcast_to(x.slack, x.shape).max(axis, keepdims=True)
-    result = like(x, data, np.minimum(data * np.expm1(2 * shift + 2.0**-11), 1) + 2.0**-20)
+    # Inputs that may move this far can give any result, even where `data` underflows.
+    growth = np.where(shift > 100, 1, data * np.expm1(2 * np.minimum(shift, 100) + 2.0**-11))
+    result = like(x, data, np.minimum(growth, 1) + 2.0**-20)
     if p.choices.chance("spelled out"):
         return replace(result, name=spelled_out_softmax(p, x, axis).name)
     return p.emit(f"linalg.softmax dimension({axis}) {ins(x)} {outs(empty(p, x, x))}", result)
