@@ -2,6 +2,7 @@
 
 #include "Utils/Evaluator.h"
 
+#include "Dialect/Shapes.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -77,13 +78,8 @@ TypedAttr quant_ops::foldScalar(Operation *op, ArrayRef<Attribute> operands) {
              : TypedAttr();
 }
 
-static ArrayRef<int64_t> getShape(Value value) {
-  auto type = dyn_cast<ShapedType>(value.getType());
-  return type ? type.getShape() : ArrayRef<int64_t>();
-}
-
 static int64_t getPosition(Value tensor, ArrayRef<int64_t> index) {
-  return linearize(index, computeSuffixProduct(getShape(tensor)));
+  return linearize(index, computeSuffixProduct(getShapeOf(tensor)));
 }
 
 static void forEachIndex(ArrayRef<int64_t> shape,
@@ -101,7 +97,7 @@ public:
   explicit Interpreter(function_ref<const Elements &(Value)> get) : get(get) {}
 
   Elements run(Operation *op) {
-    int64_t count = ShapedType::getNumElements(getShape(op->getResult(0)));
+    int64_t count = ShapedType::getNumElements(getShapeOf(op->getResult(0)));
     return TypeSwitch<Operation *, Elements>(op)
         .Case<linalg::LinalgOp, tensor::ExtractSliceOp, tensor::ConcatOp,
               tensor::PadOp>([&](auto known) { return evaluate(known); })
@@ -120,7 +116,7 @@ public:
             return {Attribute()};
           return llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
             return fold(op, [&](Value operand) {
-              return get(operand)[getShape(operand).empty() ? 0 : i];
+              return get(operand)[getShapeOf(operand).empty() ? 0 : i];
             });
           });
         });
@@ -135,7 +131,7 @@ private:
   Attribute evaluate(tensor::ExtractOp op) {
     Indices index;
     for (auto [value, size] :
-         llvm::zip_equal(op.getIndices(), getShape(op.getTensor()))) {
+         llvm::zip_equal(op.getIndices(), getShapeOf(op.getTensor()))) {
       auto entry = dyn_cast_if_present<IntegerAttr>(getScalar(value));
       if (!entry || entry.getValue().uge(size))
         return {};
@@ -162,7 +158,7 @@ private:
   }
 
   Elements evaluate(linalg::LinalgOp op) {
-    Elements result(ShapedType::getNumElements(getShape(op->getResult(0))),
+    Elements result(ShapedType::getNumElements(getShapeOf(op->getResult(0))),
                     UnitAttr::get(op.getContext()));
     if (op.payloadUsesValueFromOperand(op.getDpsInitOperand(0)))
       result = get(op.getDpsInits().front());
@@ -202,11 +198,11 @@ private:
 
   Elements evaluate(tensor::ConcatOp op) {
     Elements result;
-    forEachIndex(getShape(op), [&](Indices index) {
+    forEachIndex(getShapeOf(op), [&](Indices index) {
       auto input = op.getInputs().begin();
       for (int64_t &entry = index[op.getDim()];
-           entry >= getShape(*input)[op.getDim()]; ++input)
-        entry -= getShape(*input)[op.getDim()];
+           entry >= getShapeOf(*input)[op.getDim()]; ++input)
+        entry -= getShapeOf(*input)[op.getDim()];
       result.push_back(get(*input)[getPosition(*input, index)]);
     });
     return result;
@@ -218,10 +214,10 @@ private:
     if (padding && !matchPattern(padding, m_Constant(&outside)))
       outside = getScalar(padding);
     Elements result;
-    forEachIndex(getShape(op), [&](Indices index) {
+    forEachIndex(getShapeOf(op), [&](Indices index) {
       bool isInside = true;
       for (auto [entry, low, size] : llvm::zip_equal(
-               index, op.getStaticLow(), getShape(op.getSource()))) {
+               index, op.getStaticLow(), getShapeOf(op.getSource()))) {
         entry -= low;
         isInside &= entry >= 0 && entry < size;
       }
@@ -246,7 +242,7 @@ bool Evaluator::canEvaluate(Value value) const {
   Type type = value.getType();
   if (!op || op->getNumResults() != 1 ||
       !(type.isIntOrIndexOrFloat() || isa<RankedTensorType>(type)) ||
-      !isSmall(getShape(value), maxElements))
+      !isSmall(getShapeOf(value), maxElements))
     return false;
   if (isa<tensor::ExtractSliceOp, tensor::PadOp>(op))
     return op->getNumOperands() == 1;
