@@ -12,7 +12,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from harness import contractions, elementwise, graphs, raising, runner
+from harness import contractions, elementwise, graphs, mixed, raising, runner
 from harness.choices import Choices, shrink
 from harness.program import Program
 
@@ -34,6 +34,7 @@ KINDS = {
         graphs.unified,
         graphs.integer_only,
         raising.raised,
+        mixed.mixed,
     )
 }
 

@@ -1,5 +1,7 @@
 """Writes a function's text while keeping the value that each line must compute."""
 
+import contextlib
+import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,6 +66,14 @@ def scalar(data, element="f32"):
     return Value("", np.asarray(data), element, None)
 
 
+def names_of(values):
+    return ", ".join(value.name for value in values)
+
+
+def types_of(values):
+    return ", ".join(value.type for value in values)
+
+
 def literal(data, element):
     if data.ndim:
         return f"[{', '.join(literal(row, element) for row in data)}]"
@@ -86,6 +96,8 @@ class Program:
     def __init__(self, choices):
         self.choices = choices
         self.lines, self.arguments, self.results, self.resources = [], [], [], []
+        # The text of each function but main.
+        self.functions = []
         # quant-opt flags that run before the program does.
         self.passes = []
         # Regular expressions that must not match after those passes.
@@ -106,9 +118,21 @@ class Program:
         self.lines.append(f"{value.name} = {text}")
         return value
 
+    @contextlib.contextmanager
+    def indented(self):
+        first = len(self.lines)
+        yield
+        self.lines[first:] = ["  " + line.replace("\n", "\n  ") for line in self.lines[first:]]
+
+    def callee(self):
+        """Another function of the same module."""
+        other = copy.copy(self)
+        other.lines, other.arguments = [], []
+        return other
+
     def op(self, name, operands, result, attributes=()):
         operands = [operand for operand in operands if operand is not None]
-        names, types = (", ".join(getattr(v, f) for v in operands) for f in ("name", "type"))
+        names, types = names_of(operands), types_of(operands)
         attributes = f" {{{', '.join(attributes)}}}" if attributes else ""
         return self.emit(
             f"quant_ops.{name} {names}{attributes} : ({types}) -> {result.type}", result
@@ -176,11 +200,15 @@ class Program:
             held = self.cast("arith.extui", held, replace(held, element=carrier(element)))
         self.results.append((held, value))
 
-    def text(self):
+    def function(self, symbol, results, attributes=""):
         arguments = ", ".join(f"{a.name}: {a.type}" for a in self.arguments)
-        names, types = (", ".join(getattr(v, f) for v, _ in self.results) for f in ("name", "type"))
+        names, types = names_of(results), types_of(results)
         body = "".join(f"  {line}\n" for line in [*self.lines, f"return {names} : {types}"])
-        text = f"func.func @main({arguments}) -> ({types}) {{\n{body}}}\n"
+        return f"func.func {symbol}({arguments}) -> ({types}){attributes} {{\n{body}}}\n"
+
+    def text(self):
+        main = self.function("@main", [held for held, _ in self.results])
+        text = "".join([*self.functions, main])
         if self.resources:
             text += (
                 f"{{-# dialect_resources: {{ builtin: {{ {', '.join(self.resources)} }} }} #-}}\n"

@@ -60,11 +60,11 @@ def loops(axes):
     return [f"d{axis}" for axis in axes]
 
 
-def generic(p, inputs, init, result, body, maps=None, reductions=()):
+def generic(p, inputs, init, result, body, maps=None, reductions=(), count=None):
     """The body's arguments are %a, %b, ... and %out, and it yields %y."""
     identity = loops(range(len(init.shape)))
     maps = maps or [identity] * (len(inputs) + 1)
-    count = len(identity) + len(reductions)
+    count = count or len(identity) + len(reductions)
     domain = ", ".join(loops(range(count)))
     maps = ", ".join(f"affine_map<({domain}) -> ({', '.join(m)})>" for m in maps)
     kinds = ", ".join('"reduction"' if d in reductions else '"parallel"' for d in range(count))
