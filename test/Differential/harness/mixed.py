@@ -35,7 +35,7 @@ STEPS = [
     tensors.conv,
 ]
 CONTROL = [control.branch, control.call, control.call, control.loop, control.loop]
-CONTROL += [control.growing_loop]
+CONTROL += [control.growing_loop] * 2
 WRITES = [tensors.insert, tensors.insert_into_itself, tensors.arithmetic]
 MAX_DEPTH, MAX_ELEMENTS = 2, 300
 PIPELINE = "--quant-ops-to-linalg-pipeline"
@@ -89,4 +89,9 @@ def mixed(p):
     results = list({x.name: x for x in s.values if x.name not in s.taken}.values())
     results += [s.take() for _ in range(c.pick("more results", [0, 1, 2]) or not results)]
     for x in results:
-        p.output(operands.storage_of(p, x) if x.scheme and c.chance("codes") else s.real(x))
+        if x.scheme and c.chance("codes"):
+            p.output(operands.storage_of(p, x))
+        elif c.chance("returned view", 6):
+            p.output(tensors.extract_slice(s, s.real(x)))
+        else:
+            p.output(s.real(x))

@@ -37,17 +37,21 @@ def span(size, stride):
 def place(s, whole, shape, dynamic, strides):
     """Draws where a slice lies in `whole`. Returns its NumPy index, and its text."""
     index, offsets = [], []
+    # Only a slice such as x[:m, :n] can pass for the start of its buffer.
+    is_prefix = set(strides) == {1} and s.c.chance("prefix")
     for room, size, stride in zip(whole.shape, shape, strides, strict=True):
-        offset, text = s.position(room - max(span(size, stride), 1) + 1)
+        count = room - max(span(size, stride), 1) + 1
+        offset, text = (0, "0") if is_prefix and count else s.position(count)
         index.append(slice(offset, offset + span(size, stride), stride))
         offsets.append(text)
     sizes = [s.size(size, is_open) for size, is_open in zip(shape, dynamic, strict=True)]
-    steps = [s.size(stride, s.c.chance("open stride", 6)) for stride in strides]
+    steps = [s.size(stride, not is_prefix and s.c.chance("open stride", 6)) for stride in strides]
     return tuple(index), " ".join(map(listed, (offsets, sizes, steps)))
 
 
 def any_strides(s, shape):
-    return [s.c.pick("stride", [1, 1, 1, 2, 2, 3]) for _ in shape]
+    options = [1, 2, 2, 3] if s.c.chance("strided") else [1]
+    return [s.c.pick("stride", options) for _ in shape]
 
 
 def extracted(s, x, shape, strides, dropped=None):
