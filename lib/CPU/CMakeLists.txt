@@ -20,9 +20,11 @@ add_quant_ops_library(CPU
   Kernels/SelectKernels.cpp
   Options.cpp
   Target.cpp
+  Tensor/CleanUp.cpp
   Tensor/FoldConstants.cpp
   Tensor/Fuse.cpp
   Tensor/Generalize.cpp
+  Tensor/Inline.cpp
   Tensor/Interpreter.cpp
   Tensor/ScalarOps.cpp
   Tensor/SinkTransposes.cpp

@@ -11,6 +11,18 @@ defvar targetOptions = [
   Option<"threads", "threads", "unsigned", "1", "The number of threads">
 ];
 
+def CleanUpPass : Pass<"quant-ops-cpu-clean-up"> {
+  let summary = "Folds, applies chosen patterns and merges equal ops";
+  let description = [{
+    This stands in for the canonicalizer and CSE. It is an error if a size that
+    has become static is past the limits.
+  }];
+}
+
+def InlinePass : Pass<"quant-ops-cpu-inline", "::mlir::ModuleOp"> {
+  let summary = "Inlines calls, until the module has grown 32-fold";
+}
+
 def SelectKernelsPass
     : Pass<"quant-ops-cpu-select-kernels", "::mlir::ModuleOp"> {
   let summary = "Plans a kernel for each convolution and matmul";

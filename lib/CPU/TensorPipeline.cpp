@@ -5,7 +5,6 @@
 #include "CPU/Target.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 #include "quant-ops/Conversion/Passes.h"
 
 using namespace mlir;
@@ -21,10 +20,9 @@ void quant_ops::cpu::buildTensorPipeline(OpPassManager &pm,
   pm.addPass(createConvertQuantOpsToLinalgPass());
   pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addPass(createGeneralizePass());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(createCleanUpPass());
   pm.addPass(createFoldConstantsPass());
   pm.addPass(createSinkTransposesPass());
-  pm.addPass(createCanonicalizerPass());
-  pm.addPass(createCSEPass());
+  pm.addPass(createCleanUpPass());
   pm.addPass(createFusePass());
 }

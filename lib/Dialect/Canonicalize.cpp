@@ -175,7 +175,8 @@ static LogicalResult foldQuantize(QuantizeOp op, PatternRewriter &rewriter) {
   std::optional<ConstantData> x = ConstantData::get(op.getInput());
   AffineMap map = type.getIndexMap();
   if (!x || x->getShape() != type.getShape() || !map ||
-      !type.hasIntegerStorage() || (x->isSplat() && x->size() > (1 << 20)) ||
+      !type.hasIntegerStorage() ||
+      (x->isSplat() && x->size() > kMaxExpandedSplat) ||
       dialect->getHandler(type.getGranularity()))
     return failure();
   auto scales = getConstantScales(op);

@@ -92,10 +92,9 @@ bool quant_ops::isUnsignedZeroPoint(Type operandType,
          getElementTypeOrSelf(operandType).isInteger(type.getStorageWidth());
 }
 
-/// A splat can describe more parameters than memory holds.
 static std::optional<ConstantData> getParameterData(Value parameter) {
   std::optional<ConstantData> data = ConstantData::get(parameter);
-  if (data && data->isSplat() && data->size() > (1 << 26))
+  if (data && data->isSplat() && data->size() > kMaxExpandedSplat)
     return std::nullopt;
   return data;
 }

@@ -7,6 +7,10 @@
 
 namespace mlir::quant_ops {
 
+/// A splat can describe more than memory holds, so one with more elements than
+/// this is not written out at compile time.
+constexpr int64_t kMaxExpandedSplat = 1 << 20;
+
 /// A view of a constant's elements in row-major order, whether it is a scalar,
 /// a splat, dense or a resource. It copies nothing, and lives as long as the
 /// attribute does.

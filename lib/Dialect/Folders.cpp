@@ -118,7 +118,7 @@ OpFoldResult PackOp::fold(FoldAdaptor adaptor) {
     return foldTo(*this, unpack.getInput());
 
   std::optional<ConstantData> data = ConstantData::get(adaptor.getInput());
-  if (!data || (data->isSplat() && data->size() > (1 << 20)))
+  if (!data || (data->isSplat() && data->size() > kMaxExpandedSplat))
     return {};
   SmallVector<uint8_t> bytes(getType().getNumElements());
   for (int64_t i = 0; i < data->size(); ++i)

@@ -3,6 +3,7 @@
 #include "Execution/Compiler.h"
 
 #include "CPU/Backend/Passes.h"
+#include "CPU/Passes.h"
 #include "Execution/LLVM.h"
 #include "Pipelines/CPUPipeline.h"
 #include "Support/Files.h"
@@ -51,7 +52,7 @@ static void buildLoopsPipeline(OpPassManager &pm) {
 static Error lowerToLoops(ModuleOp module, const CompileOptions &options) {
   Error error = runPasses(module, options, [](OpPassManager &pm) {
     pm.addPass(createSymbolDCEPass());
-    pm.addPass(createCanonicalizerPass());
+    pm.addPass(cpu::createCleanUpPass());
   });
   if (error)
     return error;
@@ -112,6 +113,7 @@ llvm::Expected<CompiledModule>
 quant_ops::compile(ModuleOp module, const CompileOptions &options) {
   if (Error error = lowerToLoops(module, options))
     return error;
+  checkAllocationSizes(module);
   CompiledModule compiled;
   func::FuncOp entry = getEntry(module);
   std::string entryName = entry.getName().str();

@@ -27,6 +27,9 @@ func::FuncOp getEntry(ModuleOp module);
 /// sizes, unless the check would run for each element.
 void insertRuntimeChecks(ModuleOp module);
 
+/// Asserts that the bytes of each dynamic buffer can be counted in an index.
+void checkAllocationSizes(ModuleOp module);
+
 /// Gives the entry's arguments static shapes and propagates them. Leaves the
 /// module as it was if it is not valid for them, since its own checks then say
 /// why, or else guard the part that is not.

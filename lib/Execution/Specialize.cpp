@@ -1,10 +1,9 @@
 //===- Specialize.cpp - Compiling for known shapes ------------------------===//
 
+#include "CPU/Passes.h"
 #include "Execution/Entry.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -24,33 +23,17 @@ static void setArgumentShapes(func::FuncOp entry,
                                   entry.getResultTypes()));
 }
 
-/// Upstream's canonicalization takes the shape that enters an `scf.for` for
-/// that of every iteration, which is wrong if the loop changes it.
-static bool carriesDynamicShape(ModuleOp module) {
-  auto isDynamic = [](Type type) {
-    auto shaped = dyn_cast<ShapedType>(type);
-    return !type.isIntOrIndexOrFloat() && !(shaped && shaped.hasStaticShape());
-  };
-  return module
-      .walk([&](scf::ForOp loop) {
-        return WalkResult(
-            failure(llvm::any_of(loop.getResultTypes(), isDynamic)));
-      })
-      .wasInterrupted();
-}
-
 void quant_ops::specialize(OwningOpRef<ModuleOp> &module,
                            ArrayRef<ArrayRef<int64_t>> shapes) {
-  if (llvm::all_of(
-          getEntry(*module).getArgumentTypes(),
-          [](Type type) { return cast<ShapedType>(type).hasStaticShape(); }) ||
-      carriesDynamicShape(*module))
+  if (llvm::all_of(getEntry(*module).getArgumentTypes(), [](Type type) {
+        return cast<ShapedType>(type).hasStaticShape();
+      }))
     return;
   OwningOpRef<ModuleOp> copy = module->clone();
   setArgumentShapes(getEntry(*copy), shapes);
 
   PassManager pm(copy->getContext());
-  pm.addPass(createCanonicalizerPass());
+  pm.addPass(cpu::createCleanUpPass());
   ScopedDiagnosticHandler silence(copy->getContext(),
                                   [](Diagnostic &) { return success(); });
   if (succeeded(pm.run(*copy)))

@@ -1,3 +1,5 @@
+quant_ops_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name LinalgPipeline")
+
 # The dialect and every pass short of code for a CPU.
 add_quant_ops_library(Passes
   LinalgPipeline.cpp

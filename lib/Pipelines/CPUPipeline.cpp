@@ -11,8 +11,11 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 
 void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
-  // Kernels and the memory plan need to see through calls.
-  buildGraphPipeline(pm, raise, /*inlineCalls=*/true);
+  if (raise)
+    addFrontEndConversions(pm);
+  // Kernels need to see the weights that a call passes.
+  pm.addPass(cpu::createInlinePass());
+  buildGraphPipeline(pm, raise, cpu::createCleanUpPass);
 }
 
 void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,

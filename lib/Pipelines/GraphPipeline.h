@@ -8,8 +8,9 @@
 
 namespace mlir::quant_ops {
 
-/// Adds raising, if asked for, and then fusion and sharing.
-void buildGraphPipeline(OpPassManager &pm, bool raise, bool inlineCalls);
+/// Adds a clean-up, raising from linalg if asked for, and fusion and sharing.
+void buildGraphPipeline(OpPassManager &pm, bool raise,
+                        function_ref<std::unique_ptr<Pass>()> createCleanUp);
 
 /// The option that both pipelines have.
 template <typename Derived>
@@ -21,7 +22,7 @@ struct GraphPipelineOptions : PassPipelineOptions<Derived> {
 };
 
 /// Converts composites and the `quant` dialect. This must come before any other
-/// pass: inlining loses the names of composites, and canonicalization deletes a
+/// pass: inlining loses the names of composites, and folding deletes a
 /// qcast with its dcast.
 void addFrontEndConversions(OpPassManager &pm);
 

@@ -27,6 +27,21 @@ bool quant_ops::isLinear(AffineMap map) {
   return linear;
 }
 
+bool quant_ops::writesEveryElement(OpOperand &init) {
+  auto op = cast<linalg::LinalgOp>(init.getOwner());
+  AffineMap map = op.getMatchingIndexingMap(&init);
+  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return false;
+  for (auto [index, size] : llvm::zip(map.getResults(), op.getShape(&init)))
+    if (!isa<AffineDimExpr>(index) && size != 1)
+      return false;
+  // Nothing is written if another loop has no iterations.
+  for (auto [loop, size] : llvm::enumerate(op.getStaticLoopRanges()))
+    if (!map.isFunctionOfDim(loop) && size <= 0)
+      return false;
+  return true;
+}
+
 GenericBody::GenericBody(ImplicitLocOpBuilder &b, unsigned numLoops)
     : b(b), block(std::make_unique<Block>()), loopIndices(numLoops) {}
 

@@ -10,6 +10,10 @@ namespace mlir::quant_ops {
 /// Whether `map` neither divides nor uses symbols.
 bool isLinear(AffineMap map);
 
+/// Whether the linalg op that owns `init` is sure to write each element of it.
+/// The others keep their values, even if the body never reads them.
+bool writesEveryElement(OpOperand &init);
+
 /// The body of a `linalg.generic` under construction. Tensors become operands
 /// of the op as the body reads them.
 class GenericBody {

@@ -30,6 +30,12 @@ SmallVector<Index> quant_ops::getSizes(ImplicitLocOpBuilder &b, Value shaped) {
       [&](unsigned dim) { return getSize(b, shaped, dim); });
 }
 
+SmallVector<Index> quant_ops::getIndices(ImplicitLocOpBuilder &b,
+                                         ArrayRef<OpFoldResult> values) {
+  return llvm::map_to_vector(
+      values, [&](OpFoldResult value) { return Index(b, value); });
+}
+
 Index Index::evaluate(AffineExpr expr, ArrayRef<Index> dims,
                       ArrayRef<Index> symbols) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
@@ -136,8 +142,7 @@ Index Index::max(Index other) const {
 SmallVector<Index> quant_ops::getIndices(ImplicitLocOpBuilder &b,
                                          ArrayRef<int64_t> statics,
                                          ValueRange dynamics) {
-  return llvm::map_to_vector(getMixedValues(statics, dynamics, b),
-                             [&](OpFoldResult i) { return Index(b, i); });
+  return getIndices(b, getMixedValues(statics, dynamics, b));
 }
 
 SmallVector<int64_t> quant_ops::getStaticShape(ArrayRef<Index> sizes) {

@@ -52,6 +52,8 @@ private:
 Index getSize(ImplicitLocOpBuilder &b, Value shaped, unsigned dim);
 SmallVector<Index> getSizes(ImplicitLocOpBuilder &b, Value shaped);
 
+SmallVector<Index> getIndices(ImplicitLocOpBuilder &b,
+                              ArrayRef<OpFoldResult> values);
 /// Merges static entries with the values that stand for the dynamic ones.
 SmallVector<Index> getIndices(ImplicitLocOpBuilder &b,
                               ArrayRef<int64_t> statics, ValueRange dynamics);

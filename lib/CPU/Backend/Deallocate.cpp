@@ -1,11 +1,13 @@
 //===- Deallocate.cpp - Freeing and copying buffers -----------------------===//
 
 #include "CPU/Backend/Passes.h"
+#include "CPU/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "mlir/Dialect/Bufferization/Pipelines/Passes.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
 
 namespace mlir::quant_ops::cpu {
@@ -30,7 +32,12 @@ namespace {
 struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
   static OpPassManager getDeallocation() {
     OpPassManager pm(ModuleOp::getOperationName());
-    bufferization::buildBufferDeallocationPipeline(pm);
+    pm.addPass(memref::createExpandReallocPass({/*emitDeallocs=*/false}));
+    pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
+    pm.addPass(cpu::createCleanUpPass());
+    pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
+    pm.addPass(bufferization::createLowerDeallocationsPass());
+    pm.addPass(cpu::createCleanUpPass());
     return pm;
   }
 

@@ -2,6 +2,7 @@
 
 #include "CPU/Backend/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -21,6 +22,29 @@ static bool isLayer(Operation &op) {
          !op.walk([](cf::AssertOp) {
               return WalkResult::interrupt();
             }).wasInterrupted();
+}
+
+/// Whether `op` is control flow around enough code that LLVM would take long
+/// over it, and a call costs nothing beside it.
+static bool holdsLayers(Operation &op) {
+  constexpr unsigned kMaxOps = 1000;
+  unsigned count = 0;
+  return isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(op) &&
+         op.walk([&](Operation *) {
+             return WalkResult(failure(++count > kMaxOps));
+           }).wasInterrupted();
+}
+
+static void collectLayers(Operation &parent,
+                          SmallVectorImpl<Operation *> &layers) {
+  for (Region &region : parent.getRegions()) {
+    for (Operation &op : region.getOps()) {
+      if (holdsLayers(op))
+        collectLayers(op, layers);
+      else if (isLayer(op))
+        layers.push_back(&op);
+    }
+  }
 }
 
 /// Whether `op` gives a value that code is better for knowing: a constant, or
@@ -82,9 +106,7 @@ struct OutlineLayersPass : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
   void runOnOperation() override {
     SmallVector<Operation *> layers;
     for (auto function : getOperation().getOps<func::FuncOp>())
-      if (function.isPublic() && !function.isExternal())
-        for (Operation &op : llvm::make_filter_range(function.front(), isLayer))
-          layers.push_back(&op);
+      collectLayers(*function, layers);
 
     SymbolTable symbols(getOperation());
     std::unordered_map<size_t, SmallVector<func::FuncOp>> outlined;

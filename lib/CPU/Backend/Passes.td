@@ -8,14 +8,16 @@ include "mlir/Pass/PassBase.td"
 def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
   let summary = "Turns tensors into buffers with identity layouts";
   let description = [{
-    Runs upstream's one-shot bufferization, after rewriting what it and the
-    deallocation cannot take: branches become structured control flow, and
-    pads, packs, short concatenations and `linalg.softmax` are decomposed. A
-    public function never writes to its arguments.
+    Branches become structured control flow, and pads, packs, concatenations,
+    large splats and `linalg.softmax` are decomposed. Copies are inserted until
+    every write can be in place, and upstream's interface rewrites each op. A
+    function never writes to its arguments, and returns dense buffers that share
+    no memory.
   }];
   let options = [
-    Option<"inPlace", "in-place", "bool", "true",
-           "Compute a tensor in the slice that it is later inserted into">
+    Option<"optimize", "optimize", "bool", "true",
+           "Compute a tensor in the slice that it is later inserted into, and "
+           "keep what a loop carries in one place">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
@@ -26,16 +28,17 @@ def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
   ];
 }
 
-def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::func::FuncOp"> {
+def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
   let summary = "Places static buffers in one workspace, by lifetime";
   let description = [{
     Each buffer of static size that does not outlive the function becomes a
     64-byte aligned view of one workspace. Buffers share bytes where their
     lifetimes do not overlap.
 
-    The function allocates its workspace, unless it is marked `quant_ops.entry`.
-    Then the caller provides the memory: each result of static size becomes an
-    argument marked `quant_ops.result`, and the workspace is the last argument.
+    A function allocates its workspace, unless it is marked `quant_ops.entry`, or
+    is private and not recursive. Then the caller provides the memory: each
+    result of static size becomes an argument marked `quant_ops.result`, and the
+    workspace is the last argument.
   }];
   let options = [
     Option<"share", "share", "bool", "true",
@@ -56,7 +59,7 @@ def DeallocatePass : Pass<"quant-ops-cpu-deallocate", "::mlir::ModuleOp"> {
 
 def OutlineLayersPass
     : Pass<"quant-ops-cpu-outline-layers", "::mlir::ModuleOp"> {
-  let summary = "Moves each top-level loop nest into a function";
+  let summary = "Moves the loop nest of each layer into a function";
   let description = [{
     LLVM's time grows faster than the size of a function, and a network repeats
     its layers. Loop nests that differ only in their buffers share a function.

@@ -13,17 +13,14 @@
 #include "mlir/Dialect/SCF/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/Transforms/Passes.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 
 void cpu::buildBufferPipeline(OpPassManager &pm, bool optimize) {
-  pm.addPass(createBufferizePass({/*inPlace=*/optimize}));
-  // Merging equal views shows which copies have the same source and target.
-  pm.addPass(createCSEPass());
-  pm.addPass(createCanonicalizerPass());
-  pm.addNestedPass<func::FuncOp>(createPlanMemoryPass({/*share=*/optimize}));
+  pm.addPass(createBufferizePass({optimize}));
+  pm.addPass(createForallToForLoopPass());
+  pm.addPass(createPlanMemoryPass({/*share=*/optimize}));
   pm.addPass(createDeallocatePass());
 }
 
@@ -39,7 +36,6 @@ static void addNarrowFloatExpansion(OpPassManager &pm) {
 void cpu::buildLLVMPipeline(OpPassManager &pm, const Options &options,
                             bool optimize) {
   pm.addPass(createOutlineLayersPass());
-  pm.addPass(createForallToForLoopPass());
   pm.addPass(createConvertMathToFuncs());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
   pm.addPass(createConvertVectorToSCFPass(

@@ -1,10 +1,15 @@
 //===- PlanMemory.cpp - One workspace for all buffers ---------------------===//
 
+#include "CPU/Backend/Buffers.h"
 #include "CPU/Backend/Passes.h"
+#include "CPU/Backend/Placement.h"
 #include "Support/Limits.h"
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/SCCIterator.h"
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_PLANMEMORYPASS
@@ -13,11 +18,6 @@ namespace mlir::quant_ops::cpu {
 
 using namespace mlir;
 using namespace mlir::quant_ops;
-
-static bool isStaticAndDense(MemRefType type) {
-  return type && type.hasStaticShape() && type.getLayout().isIdentity() &&
-         !type.getMemorySpace() && type.getElementType().isIntOrIndexOrFloat();
-}
 
 static int64_t getSizeInBytes(MemRefType type) {
   unsigned bits = type.getElementType().isIndex()
@@ -37,7 +37,7 @@ static memref::AllocOp findAllocation(Value value) {
                          memref::CollapseShapeOp>(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
   auto alloc = value.getDefiningOp<memref::AllocOp>();
-  return alloc && isStaticAndDense(alloc.getType()) ? alloc : nullptr;
+  return alloc && cpu::isStaticAndDense(alloc.getType()) ? alloc : nullptr;
 }
 
 /// Makes the function compute `result` in `destination`, or else copy it there.
@@ -95,54 +95,30 @@ static void moveStaticResultsToArguments(func::FuncOp function) {
   std::ignore = function.eraseResults(moved);
 }
 
-//===----------------------------------------------------------------------===//
-// Loops
-//===----------------------------------------------------------------------===//
-
-static Value allocateCopy(OpBuilder &b, Value source) {
-  Value copy = memref::AllocOp::create(b, source.getLoc(),
-                                       cast<MemRefType>(source.getType()));
-  memref::CopyOp::create(b, source.getLoc(), source, copy);
-  return copy;
-}
-
-/// A buffer that one iteration hands to the next cannot have a fixed place.
-/// Keeps such a value in a buffer from outside the loop instead.
-static void carryByCopying(scf::ForOp loop) {
-  Operation *yield = loop.getBody()->getTerminator();
-  SmallVector<std::pair<Value, Value>> updates;
-  OpBuilder before(loop), atEnd(yield);
-  for (auto [i, carried] : llvm::enumerate(loop.getRegionIterArgs())) {
-    if (!isStaticAndDense(dyn_cast<MemRefType>(carried.getType())) ||
-        yield->getOperand(i) == carried)
-      continue;
-    Value home = allocateCopy(before, loop.getInitArgs()[i]);
-    // The next value may be another carried one, so all are read first.
-    updates.emplace_back(allocateCopy(atEnd, yield->getOperand(i)), home);
-    loop.getInitArgsMutable()[i].set(home);
-    yield->setOperand(i, carried);
+/// Makes `call` pass the buffers that have become arguments of `callee`.
+static void provideBuffers(func::CallOp call, func::FuncOp callee) {
+  ImplicitLocOpBuilder b(call.getLoc(), call);
+  SmallVector<Value> operands = call.getOperands();
+  SmallVector<Value> results(call.getNumResults());
+  for (unsigned i :
+       llvm::seq(call.getNumOperands(), callee.getNumArguments())) {
+    operands.push_back(memref::AllocOp::create(
+        b, cast<MemRefType>(callee.getArgumentTypes()[i]),
+        b.getI64IntegerAttr(cpu::bufferAlignment)));
+    if (auto number =
+            callee.getArgAttrOfType<IntegerAttr>(i, cpu::resultAttrName))
+      results[number.getInt()] = b.createOrFold<memref::CastOp>(
+          call.getType(number.getInt()), operands.back());
   }
-  for (auto [next, home] : updates)
-    memref::CopyOp::create(atEnd, loop.getLoc(), next, home);
+  for (Value returned : func::CallOp::create(b, callee, operands).getResults())
+    *llvm::find(results, Value()) = returned;
+  call.replaceAllUsesWith(results);
+  call.erase();
 }
 
 //===----------------------------------------------------------------------===//
 // The workspace
 //===----------------------------------------------------------------------===//
-
-namespace {
-struct Buffer {
-  memref::AllocOp alloc;
-  /// Breaks ties, so that the plan is the same in every run.
-  size_t number;
-  int64_t size;
-  /// The positions of the first and last top-level ops that use it.
-  unsigned first, last;
-  std::optional<int64_t> offset;
-  /// The buffers that are live at the same time.
-  SmallVector<unsigned> rivals;
-};
-} // namespace
 
 /// Whether one place can serve every execution of `alloc`: none overlaps
 /// another, in a parallel loop or by outliving its iteration or the function.
@@ -150,8 +126,8 @@ static bool canHaveFixedPlace(memref::AllocOp alloc,
                               ArrayRef<Operation *> users) {
   for (Operation *parent = alloc->getParentOp(); !isa<func::FuncOp>(parent);
        parent = parent->getParentOp())
-    if (!isa<scf::ForOp, scf::WhileOp, scf::IfOp, scf::IndexSwitchOp,
-             scf::ExecuteRegionOp>(parent))
+    if (!isa<affine::AffineForOp, affine::AffineIfOp, scf::ForOp, scf::WhileOp,
+             scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(parent))
       return false;
   return llvm::none_of(users, [&](Operation *user) {
     Operation *parent = user->getParentOp();
@@ -161,73 +137,104 @@ static bool canHaveFixedPlace(memref::AllocOp alloc,
   });
 }
 
-static SmallVector<Buffer, 0> collectBuffers(func::FuncOp function) {
-  DenseMap<Operation *, unsigned> positions;
-  for (auto [position, op] : llvm::enumerate(function.front()))
-    positions[&op] = position;
+/// The times at which each op starts and ends, in the order of the text.
+using Times = DenseMap<Operation *, std::pair<unsigned, unsigned>>;
 
+static Times getTimes(func::FuncOp function) {
+  Times times;
+  unsigned now = 0;
+  function.walk([&](Operation *op, const WalkStage &stage) {
+    if (stage.isBeforeAllRegions())
+      times[op].first = ++now;
+    if (stage.isAfterAllRegions())
+      times[op].second = now;
+  });
+  return times;
+}
+
+static cpu::Placement getLifetime(memref::AllocOp alloc,
+                                  ArrayRef<Operation *> users,
+                                  const Times &times) {
+  auto size = static_cast<int64_t>(
+      llvm::alignTo(getSizeInBytes(alloc.getType()), cpu::bufferAlignment));
+  cpu::Placement buffer{size, /*first=*/~0U, /*last=*/0};
+  for (Operation *user : users) {
+    // A use in a loop that the buffer is older than lasts as long as the loop.
+    while (!user->getParentOp()->isAncestor(alloc))
+      user = user->getParentOp();
+    auto [start, end] = times.at(user);
+    // Taking a view does not touch the bytes.
+    if (!isa<ViewLikeOpInterface>(user))
+      buffer.first = std::min(buffer.first, start);
+    buffer.last = std::max(buffer.last, end);
+  }
+  buffer.first = std::min(buffer.first, buffer.last);
+  return buffer;
+}
+
+namespace {
+/// The buffers of a function that can be in its workspace, and where.
+struct Plan {
+  Plan() = default;
+  explicit Plan(func::FuncOp function);
+
+  SmallVector<memref::AllocOp> allocs;
+  SmallVector<cpu::Placement> placements;
+  int64_t size = 0;
+};
+} // namespace
+
+Plan::Plan(func::FuncOp function) {
+  Times times = getTimes(function);
   BufferViewFlowAnalysis aliases(function);
-  SmallVector<Buffer, 0> buffers;
   function.walk([&](memref::AllocOp alloc) {
-    if (!isStaticAndDense(alloc.getType()))
+    if (!cpu::isStaticAndDense(alloc.getType()))
       return;
     SmallVector<Operation *> users;
     for (Value alias : aliases.resolve(alloc))
       llvm::append_range(users, alias.getUsers());
     if (users.empty() || !canHaveFixedPlace(alloc, users))
       return;
-    auto size = static_cast<int64_t>(
-        llvm::alignTo(getSizeInBytes(alloc.getType()), cpu::bufferAlignment));
-    Buffer buffer{alloc, buffers.size(), size, ~0U, 0, std::nullopt, {}};
-    for (Operation *user : users) {
-      unsigned at = positions[function.front().findAncestorOpInBlock(*user)];
-      // Taking a view does not touch the bytes.
-      if (!isMemoryEffectFree(user) || user->getNumRegions())
-        buffer.first = std::min(buffer.first, at);
-      buffer.last = std::max(buffer.last, at);
-    }
-    buffer.first = std::min(buffer.first, buffer.last);
-    buffers.push_back(buffer);
+    allocs.push_back(alloc);
+    placements.push_back(getLifetime(alloc, users, times));
   });
-  return buffers;
+  size = cpu::assignOffsets(placements);
 }
 
-static void findRivals(MutableArrayRef<Buffer> buffers) {
-  llvm::sort(buffers, [](const Buffer &a, const Buffer &b) {
-    return std::pair(a.first, a.number) < std::pair(b.first, b.number);
-  });
-  for (unsigned i = 0, e = buffers.size(); i < e; ++i) {
-    for (unsigned j = i + 1; j < e && buffers[j].first <= buffers[i].last;
-         ++j) {
-      buffers[i].rivals.push_back(j);
-      buffers[j].rivals.push_back(i);
-    }
-  }
+static bool isStructured(func::FuncOp function) {
+  return function.getBody().hasOneBlock() &&
+         isa<func::ReturnOp>(function.front().back());
 }
 
-/// Puts each buffer, largest first, in the lowest gap that its rivals leave.
-/// Returns the size of the workspace.
-static int64_t assignOffsets(MutableArrayRef<Buffer> buffers) {
-  findRivals(buffers);
-  auto bySize = llvm::to_vector(llvm::make_pointer_range(buffers));
-  llvm::sort(bySize, [](Buffer *a, Buffer *b) {
-    return std::pair(-a->size, a) < std::pair(-b->size, b);
-  });
-  int64_t total = 0;
-  for (Buffer *buffer : bySize) {
-    SmallVector<std::pair<int64_t, int64_t>> taken;
-    for (unsigned rival : buffer->rivals)
-      if (std::optional<int64_t> begin = buffers[rival].offset)
-        taken.emplace_back(*begin, *begin + buffers[rival].size);
-    llvm::sort(taken);
-    int64_t offset = 0;
-    for (auto [begin, end] : taken)
-      if (begin < offset + buffer->size)
-        offset = std::max(offset, end);
-    buffer->offset = offset;
-    total = std::max(total, offset + buffer->size);
+/// With `callerProvides`, results and the workspace become arguments.
+static LogicalResult planMemory(func::FuncOp function, bool share,
+                                bool callerProvides) {
+  if (callerProvides && isStructured(function))
+    moveStaticResultsToArguments(function);
+  Plan plan = share && isStructured(function) ? Plan(function) : Plan();
+  if (plan.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
+    return success();
+  if (static_cast<uint64_t>(plan.size) > limits::maxBytes)
+    return emitError(function.getLoc())
+           << "the workspace (" << plan.size << " bytes) is over the limit of "
+           << limits::maxBytes;
+
+  IRRewriter rewriter(&function.front().front());
+  auto type = MemRefType::get({plan.size}, rewriter.getI8Type());
+  Value workspace = callerProvides
+                        ? appendArgument(function, type)
+                        : memref::AllocOp::create(
+                              rewriter, function.getLoc(), type,
+                              rewriter.getI64IntegerAttr(cpu::bufferAlignment));
+  for (auto [alloc, placement] :
+       llvm::zip_equal(plan.allocs, plan.placements)) {
+    rewriter.setInsertionPoint(alloc);
+    Value offset = arith::ConstantIndexOp::create(rewriter, alloc.getLoc(),
+                                                  placement.offset);
+    rewriter.replaceOpWithNewOp<memref::ViewOp>(
+        alloc, alloc.getType(), workspace, offset, ValueRange());
   }
-  return total;
+  return success();
 }
 
 namespace {
@@ -235,43 +242,35 @@ struct PlanMemoryPass : cpu::impl::PlanMemoryPassBase<PlanMemoryPass> {
   using Base::Base;
 
   void runOnOperation() override {
-    func::FuncOp function = getOperation();
-    bool isEntry = function->hasAttr(cpu::entryAttrName);
-    bool isStructured = function.getBody().hasOneBlock() &&
-                        isa<func::ReturnOp>(function.front().back());
-    if (isEntry && isStructured)
-      moveStaticResultsToArguments(function);
+    SymbolTableCollection symbols;
+    SymbolUserMap users(symbols, getOperation());
+    const CallGraph &graph = getAnalysis<CallGraph>();
+    // Callees come first, so that their memory becomes part of their callers'.
+    for (auto group = llvm::scc_begin(&graph); !group.isAtEnd(); ++group) {
+      for (CallGraphNode *node : *group) {
+        auto function = node->isExternal()
+                            ? nullptr
+                            : dyn_cast<func::FuncOp>(
+                                  node->getCallableRegion()->getParentOp());
+        if (function &&
+            failed(plan(function, users.getUsers(function), group.hasCycle())))
+          return signalPassFailure();
+      }
+    }
+  }
 
-    SmallVector<Buffer, 0> buffers;
-    if (share && isStructured) {
-      function.walk(carryByCopying);
-      buffers = collectBuffers(function);
-    }
-    if (buffers.empty() && !isEntry)
-      return;
-    int64_t size = assignOffsets(buffers);
-    if (static_cast<uint64_t>(size) > limits::maxBytes) {
-      emitError(function.getLoc())
-          << "the workspace (" << size << " bytes) is over the limit of "
-          << limits::maxBytes;
-      return signalPassFailure();
-    }
-
-    IRRewriter rewriter(&function.front().front());
-    auto type = MemRefType::get({size}, rewriter.getI8Type());
-    Value workspace =
-        isEntry ? appendArgument(function, type)
-                : memref::AllocOp::create(
-                      rewriter, function.getLoc(), type,
-                      rewriter.getI64IntegerAttr(cpu::bufferAlignment));
-    for (Buffer &buffer : buffers) {
-      rewriter.setInsertionPoint(buffer.alloc);
-      Value offset = arith::ConstantIndexOp::create(
-          rewriter, buffer.alloc.getLoc(), buffer.offset.value_or(0));
-      rewriter.replaceOpWithNewOp<memref::ViewOp>(
-          buffer.alloc, buffer.alloc.getType(), workspace, offset,
-          ValueRange());
-    }
+  LogicalResult plan(func::FuncOp function, ArrayRef<Operation *> users,
+                     bool isRecursive) {
+    if (function->hasAttr(cpu::entryAttrName))
+      return planMemory(function, share, /*callerProvides=*/true);
+    bool hasKnownCallers = share && function.isPrivate() && !isRecursive &&
+                           llvm::all_of(users, llvm::IsaPred<func::CallOp>);
+    if (failed(planMemory(function, share, hasKnownCallers)))
+      return failure();
+    if (hasKnownCallers)
+      for (Operation *call : users)
+        provideBuffers(cast<func::CallOp>(call), function);
+    return success();
   }
 };
 } // namespace

@@ -142,10 +142,13 @@ Operation *LinalgLoops::getCombiner() const {
   SmallVector<Operation *> combiners;
   if (reduction.getNumDpsInits() != 1 ||
       !matchReduction(reduction.getRegionOutputArgs(), 0, combiners) ||
-      combiners.size() != 1 || !linalg::getCombinerOpKind(combiners[0]) ||
-      !arith::getNeutralElement(combiners[0]))
+      combiners.size() != 1 || !linalg::getCombinerOpKind(combiners[0]))
     return nullptr;
-  return combiners[0];
+  // The other neutral elements depend on the width, which an index lacks.
+  if (combiners[0]->getResult(0).getType().isIndex() &&
+      !isa<arith::AddIOp, arith::MulIOp>(combiners[0]))
+    return nullptr;
+  return arith::getNeutralElement(combiners[0]) ? combiners[0] : nullptr;
 }
 
 /// Estimates the memory operations for each element, with lanes along `loop`.

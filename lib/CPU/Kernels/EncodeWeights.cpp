@@ -27,9 +27,12 @@ void cpu::measureWeights(const Product &product, Problem &problem) {
     // Only a `conv` has the weights of one sum side by side.
     int64_t run = isa<ConvOp>(product.op) ? data->size() / data->getShape()[0]
                                           : data->size();
+    // One element of a splat stands for a whole sum, and one sum for all.
+    int64_t repeats = data->isSplat() ? std::exchange(run, 1) : 1;
+    int64_t end = data->isSplat() ? 1 : data->size();
     bool isUnsigned = weight.type.isUnsigned();
     least = greatest = problem.sumMagnitude = 0;
-    for (int64_t start = 0; start < data->size(); start += run) {
+    for (int64_t start = 0; start < end; start += run) {
       int64_t negative = 0, positive = 0;
       for (int64_t i = start; i < start + run; ++i) {
         int64_t code = data->getInteger(i, isUnsigned);
@@ -40,9 +43,11 @@ void cpu::measureWeights(const Product &product, Problem &problem) {
         negative += std::max<int64_t>(-low, 0);
         positive += std::max<int64_t>(high, 0);
       }
-      problem.sumMagnitude =
-          std::max({problem.sumMagnitude, positive * above + negative * below,
-                    positive * below + negative * above});
+      int64_t magnitude = std::max(positive * above + negative * below,
+                                   positive * below + negative * above);
+      if (llvm::MulOverflow(magnitude, repeats, magnitude))
+        magnitude = INT64_MAX;
+      problem.sumMagnitude = std::max(problem.sumMagnitude, magnitude);
     }
   }
   problem.weightMagnitude = std::max(-least, greatest);

@@ -23,8 +23,10 @@ using namespace mlir::quant_ops::cpu;
 
 /// A result this small is folded even if its sources are smaller still.
 static constexpr int64_t kSmallBytes = int64_t(1) << 12;
-/// A splat can describe more than memory holds.
-static constexpr int64_t kMaxBytes = int64_t(1) << 32;
+/// A splat can describe more than memory holds, so the work of folding an op is
+/// at most a constant plus a multiple of the bytes that it starts from.
+static constexpr int64_t kMaxGrowth = 64;
+static constexpr int64_t kLargeBytes = int64_t(1) << 24;
 
 /// The operands of `op`, and what its regions use from outside.
 static SetVector<Value> getSources(Operation *op) {
@@ -39,8 +41,7 @@ static bool isSupported(Type type) {
   if (!element.isIntOrIndexOrFloat() || (tensor && !tensor.hasStaticShape()))
     return false;
   unsigned width = getScalarWidth(element);
-  return width <= 64 && llvm::isPowerOf2_32(width) &&
-         (!tensor || (width > 1 && getTotalBytes(type) <= kMaxBytes));
+  return width <= 64 && llvm::isPowerOf2_32(width) && (!tensor || width > 1);
 }
 
 static bool canEvaluate(Operation *op) {
@@ -62,6 +63,18 @@ static bool canEvaluate(Operation *op) {
       .Case([](tensor::ExtractSliceOp op) { return op->getNumOperands() == 1; })
       .Default(llvm::IsaPred<tensor::EmptyOp, tensor::ExpandShapeOp,
                              tensor::CollapseShapeOp, tensor::CastOp>);
+}
+
+/// Whether the work of evaluating `op` is in proportion to the constants that
+/// the program holds, of which it depends on `sourceBytes`.
+static bool isAffordable(Operation *op, int64_t sourceBytes) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  if (isa<arith::ConstantOp, tensor::EmptyOp, linalg::FillOp>(op))
+    return true;
+  auto work = static_cast<double>(getTotalBytes(op->getResult(0).getType()));
+  if (generic)
+    work = std::max(work, llvm::product_of(generic.getStaticLoopRanges(), 1.0));
+  return work <= static_cast<double>(kLargeBytes + kMaxGrowth * sourceBytes);
 }
 
 static HostTensor pad(tensor::PadOp op, const HostTensor &source,
@@ -209,8 +222,10 @@ void FoldConstants::analyze(Operation *op) {
       int64_t bytes = holdsData ? getTotalBytes(result.getType()) : 0;
       for (Value source : sources)
         bytes = std::max(bytes, sourceBytes[source]);
-      sourceBytes[result] = bytes;
-      return;
+      if (isAffordable(op, bytes)) {
+        sourceBytes[result] = bytes;
+        return;
+      }
     }
   }
   auto kernel = dyn_cast<KernelOp>(op);
@@ -234,16 +249,18 @@ void FoldConstants::runOnOperation() {
                : WalkResult::advance();
   });
 
-  SmallVector<TypedAttr> results(toFold.size());
-  parallelFor(&getContext(), 0, toFold.size(), [&](size_t i) {
-    if (std::optional<HostTensor> tensor = evaluate(toFold[i]))
-      results[i] = getAttribute(cast<ShapedType>(toFold[i].getType()), *tensor);
-  });
+  SmallVector<std::optional<HostTensor>> results(toFold.size());
+  parallelFor(&getContext(), 0, toFold.size(),
+              [&](size_t i) { results[i] = evaluate(toFold[i]); });
+  // Resources are numbered as they are made, so this part is not parallel.
   for (auto [value, result] : llvm::zip(toFold, results)) {
+    if (!result)
+      continue;
     OpBuilder b(value.getDefiningOp());
-    if (result)
-      Value(value).replaceAllUsesWith(
-          arith::ConstantOp::create(b, value.getLoc(), result));
+    TypedAttr constant =
+        getAttribute(cast<ShapedType>(value.getType()), std::move(*result));
+    Value(value).replaceAllUsesWith(
+        arith::ConstantOp::create(b, value.getLoc(), constant));
   }
   sourceBytes.clear();
   visited.clear();

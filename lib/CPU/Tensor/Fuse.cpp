@@ -4,6 +4,7 @@
 #include "CPU/IR/Kernel.h"
 #include "CPU/Passes.h"
 #include "CPU/Tensor/ScalarOps.h"
+#include "Utils/CleanUp.h"
 #include "Utils/Generics.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -64,10 +65,22 @@ static bool isWorthFusing(OpOperand *use) {
          getBodySize(producer) == 1;
 }
 
+/// Upstream's fusion takes an `outs` that the body does not read for unused,
+/// even if the op writes only a part of it.
+static bool showsWhatItKeeps(Operation *op) {
+  auto generic = cast<GenericOp>(op);
+  return llvm::all_of(generic.getDpsInitsMutable(), [&](OpOperand &init) {
+    return generic.payloadUsesValueFromOperand(&init) ||
+           writesEveryElement(init);
+  });
+}
+
 static LogicalResult fuseGenerics(Operation *root,
                                   const linalg::ControlFusionFn &control) {
   RewritePatternSet patterns(root->getContext());
   linalg::populateElementwiseOpsFusionPatterns(patterns, control);
+  for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
+    restrictPattern(pattern, showsWhatItKeeps);
   return applyPatternsGreedily(root, std::move(patterns),
                                GreedyRewriteConfig().setUseTopDownTraversal());
 }

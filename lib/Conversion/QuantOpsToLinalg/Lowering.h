@@ -7,6 +7,10 @@
 
 namespace mlir::quant_ops {
 
+/// Does what `--convert-quant-ops-to-linalg` does, and then may clean up the
+/// ops that this built.
+LogicalResult convertToLinalg(Operation *root, bool cleanUp);
+
 // Each `lower` builds the parts of an op's result. Operands are taken apart
 // already, and zero point operands are i32 or f32.
 

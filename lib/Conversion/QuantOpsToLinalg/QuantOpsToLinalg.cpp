@@ -6,10 +6,10 @@
 #include "Dialect/Constants.h"
 #include "Dialect/Constraints.h"
 #include "Utils/Arithmetic.h"
+#include "Utils/CleanUp.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "quant-ops/Conversion/Passes.h"
 #include "quant-ops/Dialect/GranularityHandler.h"
@@ -196,14 +196,49 @@ static bool hasLegalTypes(const TypeConverter &converter, Operation *op) {
          });
 }
 
-/// Removes what the lowering left unused, such as the scale of an accumulator
-/// whose storage alone is read. The ops in `before` were unused already.
-static void eraseNewlyUnused(Operation *root,
-                             const DenseSet<Operation *> &before) {
-  root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
-    if (op != root && !before.contains(op) && isOpTriviallyDead(op))
-      op->erase();
+static LogicalResult applyConversion(Operation *root) {
+  TypeConverter converter;
+  converter.addConversion([](Type type) { return type; });
+  populateQuantOpsTypeConversions(converter);
+  RewritePatternSet patterns(root->getContext());
+  populateQuantOpsToLinalgPatterns(converter, patterns);
+  populateQuantOpsControlFlowPatterns(converter, patterns);
+
+  ConversionTarget target(*root->getContext());
+  target.addIllegalDialect<QuantOpsDialect>();
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return hasLegalTypes(converter, op); });
+  // A handler must see each op as it was written.
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  return applyFullConversion(root, target, std::move(patterns), config);
+}
+
+LogicalResult quant_ops::convertToLinalg(Operation *root, bool cleanUp) {
+  DenseSet<Operation *> alreadyUnused;
+  WalkResult checked = root->walk([&](Operation *op) -> WalkResult {
+    if (isa_and_present<QuantOpsDialect>(op->getDialect()))
+      return verifyConstantParameters(op);
+    if (op->use_empty())
+      alreadyUnused.insert(op);
+    return success();
   });
+  if (checked.wasInterrupted())
+    return failure();
+  inlineLookups(root);
+
+  // The conversion frees no op until it has built all of its own, so none of
+  // those can have an address from this set.
+  DenseSet<Operation *> old;
+  if (cleanUp)
+    root->walk([&](Operation *op) { old.insert(op); });
+  if (failed(applyConversion(root)))
+    return failure();
+  // Such as the scale of an accumulator whose storage alone is read.
+  eraseDeadOps(root, alreadyUnused);
+  if (cleanUp)
+    cleanUpAround(root, [&](Operation *op) { return !old.contains(op); });
+  return success();
 }
 
 namespace {
@@ -211,36 +246,8 @@ struct ConvertQuantOpsToLinalg
     : quant_ops::impl::ConvertQuantOpsToLinalgPassBase<
           ConvertQuantOpsToLinalg> {
   void runOnOperation() override {
-    Operation *root = getOperation();
-    DenseSet<Operation *> alreadyUnused;
-    WalkResult checked = root->walk([&](Operation *op) -> WalkResult {
-      if (isa_and_present<QuantOpsDialect>(op->getDialect()))
-        return verifyConstantParameters(op);
-      if (op->use_empty())
-        alreadyUnused.insert(op);
-      return success();
-    });
-    if (checked.wasInterrupted())
-      return signalPassFailure();
-    inlineLookups(root);
-
-    TypeConverter converter;
-    converter.addConversion([](Type type) { return type; });
-    populateQuantOpsTypeConversions(converter);
-    RewritePatternSet patterns(&getContext());
-    populateQuantOpsToLinalgPatterns(converter, patterns);
-    populateQuantOpsControlFlowPatterns(converter, patterns);
-
-    ConversionTarget target(getContext());
-    target.addIllegalDialect<QuantOpsDialect>();
-    target.markUnknownOpDynamicallyLegal(
-        [&](Operation *op) { return hasLegalTypes(converter, op); });
-    // A handler must see each op as it was written.
-    ConversionConfig config;
-    config.foldingMode = DialectConversionFoldingMode::Never;
-    if (failed(applyFullConversion(root, target, std::move(patterns), config)))
-      return signalPassFailure();
-    eraseNewlyUnused(root, alreadyUnused);
+    if (failed(convertToLinalg(getOperation(), /*cleanUp=*/false)))
+      signalPassFailure();
   }
 };
 } // namespace

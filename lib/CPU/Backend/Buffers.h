@@ -1,0 +1,37 @@
+//===- Buffers.h - The steps from tensors to buffers ----------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
+#define QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// Whether `type` is a memref of numbers with static sizes and no gaps.
+inline bool isStaticAndDense(Type type) {
+  auto memref = dyn_cast<MemRefType>(type);
+  return memref && memref.hasStaticShape() && memref.getLayout().isIdentity() &&
+         !memref.getMemorySpace() &&
+         memref.getElementType().isIntOrIndexOrFloat();
+}
+
+/// Rewrites the ops that have no bufferization, or a poor one.
+void decomposeTensorOps(ModuleOp module);
+
+/// Where a tensor is computed in a `tensor.empty` and then inserted into
+/// another, computes it in that slice of the other instead.
+void computeInSlices(ModuleOp module);
+
+/// Inserts the copies after which every op can write its destination in place.
+LogicalResult insertCopies(ModuleOp module);
+
+/// Replaces dynamic expansions, and slices that drop dimensions, by casts.
+void lowerViews(ModuleOp module);
+
+/// Gives each static buffer that a loop carries one place outside the loop.
+/// The loops must own what they carry, as they do after `insertCopies`.
+void carryByCopying(ModuleOp module);
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
