@@ -110,10 +110,10 @@ def loop(s, extend):
 
 def resized(s, x, axis, counter):
     """Changes the size along `axis`, by ops that suit any size."""
-    kind = s.c.pick("growth", ["pad", "double", "append", "halve"])
+    kind = s.c.pick("growth", ["pad", "pad", "double", "append", "halve"])
     if kind == "pad":
         none = [(0, "0")] * len(x.shape)
-        amount = s.c.pick("amount", [(1, "1"), (int(counter.data), counter.name)])
+        amount = s.c.pick("amount", [(1, "1")] + [(int(counter.data), counter.name)] * 2)
         return tensors.padded(s, x, none, tensors.spliced(none, axis, amount), x.dynamic)
     if kind != "halve":
         other = x if kind == "double" else s.fresh(tensors.spliced(x.shape, axis, 1))
@@ -132,7 +132,7 @@ def growing_loop(s, _):
     if not x.data.size:
         return [x]
     axis = tensors.any_axis(s, x)
-    x = s.cast(x, [False] * len(x.shape)) if s.c.chance("static at first") else x
+    x = x if s.c.chance("open at first", 3) else s.cast(x, [False] * len(x.shape))
     x = s.cast(x, tensors.spliced(x.dynamic, axis, True))
     x = s.quantized(x, s.scheme()) if s.c.chance("quantized", 4) else x
 
