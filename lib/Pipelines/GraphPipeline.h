@@ -8,6 +8,9 @@
 
 namespace mlir::quant_ops {
 
+/// Adds the steps that bring out a program's quant_ops, without changing them.
+void buildRaisingPipeline(OpPassManager &pm, bool raise, bool inlineCalls);
+
 /// Adds raising, if asked for, and then fusion and sharing.
 void buildGraphPipeline(OpPassManager &pm, bool raise, bool inlineCalls);
 

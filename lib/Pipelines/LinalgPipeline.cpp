@@ -20,8 +20,8 @@ void quant_ops::addFrontEndConversions(OpPassManager &pm) {
   pm.addPass(createConvertQuantToQuantOpsPass());
 }
 
-void quant_ops::buildGraphPipeline(OpPassManager &pm, bool raise,
-                                   bool inlineCalls) {
+void quant_ops::buildRaisingPipeline(OpPassManager &pm, bool raise,
+                                     bool inlineCalls) {
   if (raise)
     addFrontEndConversions(pm);
   if (inlineCalls)
@@ -31,6 +31,11 @@ void quant_ops::buildGraphPipeline(OpPassManager &pm, bool raise,
     pm.addPass(createConvertLinalgToQuantOpsPass());
     pm.addPass(createCanonicalizerPass());
   }
+}
+
+void quant_ops::buildGraphPipeline(OpPassManager &pm, bool raise,
+                                   bool inlineCalls) {
+  buildRaisingPipeline(pm, raise, inlineCalls);
   pm.addPass(createFuseQDQPass());
   pm.addPass(createShareQParamsPass());
 }
