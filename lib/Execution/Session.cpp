@@ -4,9 +4,9 @@
 
 #include "Pipelines/GraphPipeline.h"
 #include "Support/Files.h"
+#include "Support/Formats.h"
 #include "Support/Limits.h"
 #include "Support/Version.h"
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -20,6 +20,12 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using llvm::Error;
 using llvm::Expected;
+
+void quant_ops::releaseThreadsFlag() {
+  if (llvm::cl::Option *threads =
+          llvm::cl::getRegisteredOptions().lookup("threads"))
+    threads->removeArgument();
+}
 
 bool quant_ops::parseCommandLine(int argc, char **argv, StringRef overview,
                                  llvm::cl::OptionCategory &category) {
@@ -73,9 +79,8 @@ Session::load(StringRef path,
   if (!file)
     return file.takeError();
   StringRef content = (*file)->getBuffer();
-  if (content.starts_with("version https://git-lfs"))
-    return makeError(
-        path + ": this is a Git LFS pointer; fetch the file with git lfs pull");
+  if (Error error = checkIsProgram(content, path))
+    return error;
   // A model starts with the tag of its IR version.
   if (format == Format::Onnx || path.ends_with_insensitive(".onnx") ||
       content.starts_with("\x08")) {
@@ -86,11 +91,8 @@ Session::load(StringRef path,
                             "-DQUANT_OPS_ENABLE_ONNX=ON");
 #endif
   }
-  if (Error error = checkIsText(content, path))
+  if (Error error = checkIsMlir(**file, path))
     return error;
-  if (!isBytecode(**file))
-    if (Error error = limits::checkNesting(content, path))
-      return error;
   sources->AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module || failed(limits::checkShapes(*module)))

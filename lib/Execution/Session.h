@@ -12,6 +12,10 @@
 
 namespace mlir::quant_ops {
 
+/// Removes the LLVM library's flag `--threads`, whose job is not ours, so that
+/// a tool can define its own.
+void releaseThreadsFlag();
+
 /// Parses a tool's command line, with MLIR's flags for printing IR and timing
 /// passes. Returns false after a message if it is wrong.
 bool parseCommandLine(int argc, char **argv, StringRef overview,

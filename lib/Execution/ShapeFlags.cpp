@@ -68,6 +68,7 @@ Error quant_ops::applyShapes(ArrayRef<std::string> flags,
                              MutableArrayRef<ModelInput> inputs) {
   SmallVector<StringRef> names;
   SmallVector<SmallVector<int64_t>> shapes;
+  llvm::StringMap<int64_t> namedSizes;
   for (StringRef flag : flags) {
     auto [name, text] =
         flag.contains('=') ? flag.rsplit('=') : std::pair(StringRef(), flag);
@@ -79,7 +80,16 @@ Error quant_ops::applyShapes(ArrayRef<std::string> flags,
         !setNamedSize(inputs, name, sizes->front())) {
       names.push_back(name);
       shapes.push_back(*sizes);
+      continue;
     }
+    int64_t &size = namedSizes.try_emplace(name, sizes->front()).first->second;
+    if (size != sizes->front())
+      reportWarning(
+          escapeControls(llvm::formatv("--shape gives the size '{0}' twice, as "
+                                       "{1} and {2}; the last is used",
+                                       name, size, sizes->front())
+                             .str()));
+    size = sizes->front();
   }
   auto matches =
       matchPorts(names, llvm::map_to_vector(inputs, getPort), "input");

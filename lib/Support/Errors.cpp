@@ -19,6 +19,10 @@ int quant_ops::reportError(Error error) {
   return 1;
 }
 
+void quant_ops::reportWarning(const Twine &message) {
+  llvm::WithColor::warning() << message << "\n";
+}
+
 std::string quant_ops::escapeControls(StringRef text) {
   std::string escaped;
   for (char c : text) {

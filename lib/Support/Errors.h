@@ -15,6 +15,8 @@ inline llvm::Error makeError(const Twine &message) {
 /// Prints `error`, if it is one, and returns the exit status that goes with it.
 int reportError(llvm::Error error);
 
+void reportWarning(const Twine &message);
+
 /// Spells out control characters, so that a user's name stays on its line.
 std::string escapeControls(StringRef text);
 

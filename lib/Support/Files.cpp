@@ -22,29 +22,24 @@ quant_ops::readFile(StringRef path) {
   if (path != "-" && !fs::file_size(path, size) && size > limits::maxBytes)
     return makeError("cannot read '" + path + "': its " + Twine(size) +
                      " bytes are over the limit of " + Twine(limits::maxBytes));
-  auto buffer = MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
-                                             /*RequiresNullTerminator=*/true,
-                                             llvm::Align(64));
+  constexpr llvm::Align alignment = llvm::Align::Constant<64>();
+  auto buffer =
+      MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false,
+                                   /*RequiresNullTerminator=*/true, alignment);
   if (!buffer)
     return makeError("cannot read '" + path +
                      "': " + buffer.getError().message());
   StringRef content = (*buffer)->getBuffer();
-  if (content.consume_front("\xEF\xBB\xBF"))
-    return MemoryBuffer::getMemBufferCopy(content,
-                                          (*buffer)->getBufferIdentifier());
-  return std::move(*buffer);
-}
-
-Error quant_ops::checkIsText(StringRef content, StringRef path) {
-  if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF"))
-    return makeError(path + ": this is UTF-16; save it as UTF-8");
-  if (content.starts_with("\x93NUMPY"))
-    return makeError(path + ": this is an array, not a program; quant-run "
-                            "takes arrays with --input");
-  if (content.starts_with("\x08"))
-    return makeError(path + ": this looks like ONNX; convert it with "
-                            "quant-translate --import-onnx");
-  return Error::success();
+  // LLVM ignores the alignment when it reads a pipe.
+  if (!content.consume_front("\xEF\xBB\xBF") &&
+      llvm::isAddrAligned(alignment, content.data()))
+    return std::move(*buffer);
+  auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
+      content.size(), (*buffer)->getBufferIdentifier(), alignment);
+  if (!copy)
+    return makeError("cannot read '" + path + "': there is not enough memory");
+  llvm::copy(content, copy->getBufferStart());
+  return copy;
 }
 
 static Error makeWriteError(StringRef path, std::error_code code) {

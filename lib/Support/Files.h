@@ -13,10 +13,9 @@
 namespace mlir::quant_ops {
 
 /// Reads `path`, or standard input for "-", without a leading byte-order mark.
+/// The buffer is aligned for the blobs of any bytecode that our tools have
+/// written.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
-
-/// Refuses what is meant as MLIR text but is known to be something else.
-llvm::Error checkIsText(StringRef content, StringRef path);
 
 /// Refuses, before any long work, outputs that have no folder or that would
 /// replace `program` or each other. Empty paths are skipped.

@@ -6,6 +6,7 @@
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Operation.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -47,6 +48,51 @@ static bool startsWithOperator(StringRef text) {
          text.starts_with("floordiv") || text.starts_with("ceildiv");
 }
 
+static std::string describeDeepNesting() {
+  return "types, attributes or locations nest deeper than the limit of " +
+         std::to_string(limits::maxAttributeNesting);
+}
+
+static bool isInName(char c) {
+  return llvm::isAlnum(c) || StringRef("$._-").contains(c);
+}
+
+/// Finds how deep each alias nests, counting the aliases that it names.
+static Error checkAliases(StringRef text, StringRef fileName) {
+  llvm::StringMap<int64_t> depths;
+  // The depth of the alias that is being defined, or else `outside`.
+  int64_t outside = 0, *current = &outside, brackets = 0;
+  char previous = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    char first = text[i];
+    size_t start = std::exchange(i, skipToken(text, i));
+    if (llvm::isSpace(first) || first == '/')
+      continue;
+    bool isAlias = first == '!' || first == '#';
+    if (i == start && (isAlias || llvm::isAlpha(first)))
+      i += text.substr(i + 1).take_while(isInName).size();
+    // Only `=`, `:` and `->` lead on to another word of the same definition.
+    bool isWord =
+        isAlias || llvm::isAlpha(first) || first == '%' || first == '"';
+    if (isWord && brackets == 0 && !StringRef("=:-").contains(previous)) {
+      current = isAlias ? &depths[text.slice(start, i + 1)] : &outside;
+    } else if (isAlias) {
+      int64_t depth = depths.lookup(text.slice(start, i + 1)) +
+                      std::max<int64_t>(brackets, previous != '=');
+      if (depth > limits::maxAttributeNesting)
+        return makeError(fileName + ":" +
+                         Twine(text.take_front(i).count('\n') + 1) + ": " +
+                         describeDeepNesting());
+      *current = std::max(*current, depth);
+    } else if (i == start) {
+      brackets += StringRef("([{<").contains(first);
+      brackets -= brackets > 0 && StringRef(")]}>").contains(first);
+    }
+    previous = first;
+  }
+  return Error::success();
+}
+
 Error limits::checkNesting(StringRef text, StringRef fileName) {
   int64_t depth = 0, operators = 0;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -68,8 +114,50 @@ Error limits::checkNesting(StringRef text, StringRef fileName) {
              : ": an expression has more operators than the limit of ") +
         Twine(depth > maxNesting ? maxNesting : maxOperators));
   }
-  return Error::success();
+  return checkAliases(text, fileName);
 }
+
+namespace {
+/// Measures nesting in parsed IR, which bytecode needs. Unlike upstream's
+/// walkers, it recurses no further than the limit.
+class NestingCheck {
+public:
+  bool isTooDeep(Operation *op) {
+    auto isDeep = [&](auto element) {
+      return measure(element, 0) > limits::maxAttributeNesting;
+    };
+    for (Region &region : op->getRegions())
+      for (Block &block : region)
+        for (BlockArgument argument : block.getArguments())
+          if (isDeep(argument.getType()) ||
+              isDeep(LocationAttr(argument.getLoc())))
+            return true;
+    return isDeep(LocationAttr(op->getLoc())) ||
+           isDeep(op->getAttrDictionary()) ||
+           llvm::any_of(op->getResultTypes(), isDeep);
+  }
+
+private:
+  /// Returns the levels below `element`, or enough to be over the limit.
+  template <typename Element>
+  int64_t measure(Element element, int64_t above) {
+    if (above > limits::maxAttributeNesting)
+      return above;
+    // The entry also ends the walk of a type that refers to itself.
+    auto [known, isNew] = depths.try_emplace(element.getAsOpaquePointer(), 0);
+    if (!isNew)
+      return known->second;
+    int64_t depth = 0;
+    auto visit = [&](auto inner) {
+      depth = std::max(depth, measure(inner, above + 1) + 1);
+    };
+    element.walkImmediateSubElements(visit, visit);
+    return depths[element.getAsOpaquePointer()] = depth;
+  }
+
+  DenseMap<const void *, int64_t> depths;
+};
+} // namespace
 
 static LogicalResult checkTypes(Operation *op, TypeRange types) {
   for (Type type : types) {
@@ -87,11 +175,12 @@ static LogicalResult checkTypes(Operation *op, TypeRange types) {
 static LogicalResult checkResource(Operation *op, Attribute attribute) {
   auto resource = dyn_cast<DenseResourceElementsAttr>(attribute);
   if (!resource || !resource.getRawHandle().getBlob() ||
-      !resource.getElementType().isIntOrFloat())
+      !resource.getElementType().isIntOrIndexOrFloat())
     return success();
-  uint64_t size =
-      resource.getNumElements() *
-      llvm::divideCeil(resource.getType().getElementTypeBitWidth(), 8);
+  unsigned width = resource.getElementType().isIndex()
+                       ? IndexType::kInternalStorageBitWidth
+                       : resource.getType().getElementTypeBitWidth();
+  uint64_t size = resource.getNumElements() * llvm::divideCeil(width, 8);
   if (resource.getData().size() == size)
     return success();
   return emitError(op->getLoc())
@@ -100,7 +189,13 @@ static LogicalResult checkResource(Operation *op, Attribute attribute) {
 }
 
 LogicalResult limits::checkShapes(Operation *root) {
-  WalkResult result = root->walk([](Operation *op) -> WalkResult {
+  NestingCheck nesting;
+  WalkResult result = root->walk([&](Operation *op) -> WalkResult {
+    // The op's own location may be what is too deep to print.
+    if (nesting.isTooDeep(op))
+      return LogicalResult(emitError(UnknownLoc::get(op->getContext()))
+                           << "in '" << op->getName() << "', "
+                           << describeDeepNesting());
     if (failed(checkTypes(op, op->getResultTypes())))
       return failure();
     for (Region &region : op->getRegions())

@@ -16,6 +16,9 @@ namespace quant_ops::limits {
 constexpr int64_t maxRank = 32;
 /// How deep brackets of any kind may nest in a text file.
 constexpr int64_t maxNesting = 256;
+/// How deep types, attributes and locations may nest, which aliases and
+/// bytecode let them do without brackets.
+constexpr int64_t maxAttributeNesting = 4096;
 /// How many operators may follow each other in an affine expression.
 constexpr int64_t maxOperators = 1024;
 constexpr int64_t maxElements = int64_t(1) << 34;
@@ -29,8 +32,8 @@ llvm::Error checkShape(ArrayRef<int64_t> shape);
 /// Checks MLIR text before upstream's recursive parser sees it.
 llvm::Error checkNesting(StringRef text, StringRef fileName);
 
-/// Checks the shape of every value under `root`, and that each resource fills
-/// its shape. Reports the first fault.
+/// Checks the shape of every value under `root`, that each resource fills
+/// its shape, and how deep types and attributes nest. Reports the first fault.
 LogicalResult checkShapes(Operation *root);
 
 } // namespace quant_ops::limits

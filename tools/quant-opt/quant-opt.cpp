@@ -1,10 +1,12 @@
 //===- quant-opt.cpp - The optimizer driver -------------------------------===//
 
+#include "Support/Blobs.h"
 #include "Support/Files.h"
+#include "Support/Formats.h"
 #include "Support/Limits.h"
 #include "Support/Version.h"
-#include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
@@ -32,6 +34,21 @@ struct CheckLimitsPass : PassWrapper<CheckLimitsPass, OperationPass<>> {
       signalPassFailure();
   }
 };
+
+/// Lets stock tools open the bytecode, whatever its input's blobs asked for.
+struct RelaxAlignmentPass : PassWrapper<RelaxAlignmentPass, OperationPass<>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RelaxAlignmentPass)
+  void runOnOperation() override {
+    markAllAnalysesPreserved();
+    AttrTypeWalker walker;
+    walker.addWalk([](DenseResourceElementsAttr resource) {
+      if (AsmResourceBlob *blob = resource.getRawHandle().getBlob())
+        relaxAlignment(*blob);
+    });
+    getOperation()->walk(
+        [&](Operation *op) { walker.walk(op->getAttrDictionary()); });
+  }
+};
 } // namespace
 
 static Error run(StringRef inputPath, StringRef outputPath,
@@ -40,7 +57,11 @@ static Error run(StringRef inputPath, StringRef outputPath,
   MlirOptMainConfig config = flags;
   config.setPassPipelineSetupFn([&](PassManager &pm) {
     pm.addPass(std::make_unique<CheckLimitsPass>());
-    return flags.setupPassPipeline(pm);
+    if (failed(flags.setupPassPipeline(pm)))
+      return failure();
+    if (flags.shouldEmitBytecode())
+      pm.addPass(std::make_unique<RelaxAlignmentPass>());
+    return success();
   });
 
   std::unique_ptr<llvm::MemoryBuffer> input;
@@ -48,11 +69,8 @@ static Error run(StringRef inputPath, StringRef outputPath,
     input = llvm::MemoryBuffer::getMemBuffer("");
   else if (Error error = readFile(inputPath).moveInto(input))
     return error;
-  if (Error error = checkIsText(input->getBuffer(), inputPath))
+  if (Error error = checkIsMlir(*input, inputPath))
     return error;
-  if (!isBytecode(*input))
-    if (Error error = limits::checkNesting(input->getBuffer(), inputPath))
-      return error;
 
   OutputFiles files;
   if (Error error = files.add(outputPath, [&](raw_ostream &os) -> Error {
@@ -77,5 +95,11 @@ int main(int argc, char **argv) {
   registerDialects(registry);
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "quant-ops optimizer driver\n", registry);
+  // The LLVM library has a flag of this name, for a job that is not ours.
+  if (llvm::cl::Option *threads =
+          llvm::cl::getRegisteredOptions().lookup("threads");
+      threads && threads->getNumOccurrences())
+    reportWarning("--threads is ignored; the CPU pipeline takes it as "
+                  "--quant-ops-to-cpu-pipeline=threads=N");
   return reportError(run(input, output, registry));
 }

@@ -310,9 +310,7 @@ int main(int argc, char **argv) {
   llvm::setBugReportMsg(
       "quant-run crashed. Unless the program itself indexes outside a "
       "tensor, this is a bug in quant-ops.\n");
-  // The LLVM library has a flag of this name, for a job that is not ours.
-  if (cl::Option *threads = cl::getRegisteredOptions().lookup("threads"))
-    threads->removeArgument();
+  releaseThreadsFlag();
   Flags flags;
   if (!parseCommandLine(argc, argv,
                         "Compiles a program and runs it on arrays\n",
