@@ -5,6 +5,7 @@
 #include "CPU/Tensor/Interpreter.h"
 #include "CPU/Tensor/ScalarOps.h"
 #include "Dialect/Constants.h"
+#include "Support/Blobs.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/AsmState.h"
@@ -163,10 +164,8 @@ static TypedAttr getAttribute(ShapedType type, HostTensor tensor) {
   ArrayRef<char> bytes(tensor.data, getTotalBytes(type));
   if (getTotalBytes(type) <= kSmallBytes || type.getElementType().isIndex())
     return cast<TypedAttr>(DenseElementsAttr::getFromRawBuffer(type, bytes));
-  AsmResourceBlob blob =
-      HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, 64);
   return cast<TypedAttr>(
-      DenseResourceElementsAttr::get(type, "packed", std::move(blob)));
+      DenseResourceElementsAttr::get(type, "packed", copyToBlob(bytes)));
 }
 
 namespace {

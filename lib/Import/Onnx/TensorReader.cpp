@@ -2,6 +2,7 @@
 
 #include "Import/Onnx/TensorReader.h"
 
+#include "Support/Blobs.h"
 #include "Support/Files.h"
 #include "Support/Limits.h"
 #include "mlir/IR/AsmState.h"
@@ -141,9 +142,7 @@ TypedAttr TensorReader::makeAttribute(RankedTensorType type, StringRef bytes) {
       llvm::all_of(bytes, [](char byte) { return byte == 0; }))
     return DenseElementsAttr::getFromRawBuffer(type, data);
   return DenseResourceElementsAttr::get(
-      type, "weight" + std::to_string(numResources++),
-      HeapAsmResourceBlob::allocateAndCopyWithAlign(data, /*align=*/64,
-                                                    /*dataIsMutable=*/false));
+      type, "weight" + std::to_string(numResources++), copyToBlob(data));
 }
 
 Expected<Constant> TensorReader::decode(TensorProto &tensor) {
