@@ -4,8 +4,10 @@
 #include "Support/Files.h"
 #include "Support/Limits.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -72,14 +74,15 @@ llvm::Expected<Options> Options::resolve(StringRef triple, StringRef cpu,
     return makeError("unknown target triple '" + triple +
                      "'; examples are x86_64-linux-gnu, aarch64-linux-gnu and "
                      "thumbv7m-none-eabi");
-  if (!parsed.isLittleEndian() || parsed.isArch16Bit())
+  if (!parsed.isLittleEndian() || parsed.isArch16Bit() ||
+      parsed.isSPIRVLogical())
     return makeError("the target '" + triple +
                      "' must be little-endian, with 32-bit or 64-bit pointers");
 
   bool isHost = cpu == "native" || (cpu.empty() && triple.empty());
   Options options{parsed.str(),
                   (isHost ? llvm::sys::getHostCPUName() : cpu).str(), "",
-                  threads};
+                  threads, ""};
   bool isX86 = parsed.getArch() == llvm::Triple::x86_64;
   if (isX86 && options.cpu.empty())
     options.cpu = "x86-64";
@@ -109,6 +112,28 @@ llvm::Expected<Options> Options::resolve(StringRef triple, StringRef cpu,
   return options;
 }
 
+llvm::Error Options::setABI(StringRef name) {
+  if (name.empty())
+    return llvm::Error::success();
+  llvm::Triple parsed(triple);
+  if (!parsed.isRISCV())
+    return makeError("--abi is only for RISC-V; for " + triple +
+                     " the triple gives the ABI");
+  StringRef base = parsed.isArch64Bit() ? "lp64" : "ilp32", suffix = name;
+  if (!suffix.consume_front(base) ||
+      !llvm::is_contained<StringRef>({"", "f", "d", "e"}, suffix))
+    return makeError(
+        llvm::formatv("the ABI ({0}) must be {1}, {1}f, {1}d or {1}e for {2}",
+                      name, base, triple));
+  if ((suffix == "f" || suffix == "d") && !hasFeature(suffix))
+    return makeError("the ABI " + name + " needs the feature +" + suffix);
+  if (suffix != "e" && hasFeature("e"))
+    return makeError("the ABI (" + name + ") must be " + base +
+                     "e with the feature +e");
+  abi = name;
+  return llvm::Error::success();
+}
+
 bool Options::hasFeature(StringRef name) const {
   return llvm::any_of(llvm::split(features, ','), [&](StringRef flag) {
     return flag.consume_front("+") && flag == name;
@@ -116,11 +141,12 @@ bool Options::hasFeature(StringRef name) const {
 }
 
 unsigned Options::getPointerWidth() const {
-  return llvm::Triple(triple).getArchPointerBitWidth();
+  // Some ABIs, such as x32, have narrower pointers than their architecture.
+  return llvm::DataLayout(getDataLayout()).getPointerSizeInBits();
 }
 
 std::string Options::getDataLayout() const {
-  return llvm::Triple(triple).computeDataLayout();
+  return llvm::Triple(triple).computeDataLayout(abi);
 }
 
 std::unique_ptr<llvm::TargetMachine> Options::createTargetMachine() const {
@@ -129,6 +155,7 @@ std::unique_ptr<llvm::TargetMachine> Options::createTargetMachine() const {
   targetOptions.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   // One section for all the weights would be copied each time that it grows.
   targetOptions.DataSections = true;
+  targetOptions.MCOptions.ABIName = abi;
   bool isBareMetal = parsed.getOS() == llvm::Triple::UnknownOS;
   return std::unique_ptr<llvm::TargetMachine>(
       lookupTarget(parsed)->createTargetMachine(

@@ -27,6 +27,10 @@ struct Options {
                                          StringRef features = {},
                                          unsigned threads = 1);
 
+  /// Chooses a RISC-V calling convention, such as "ilp32". With an empty name,
+  /// floats are passed in the widest registers that the features give.
+  llvm::Error setABI(StringRef name);
+
   /// Whether the target has the LLVM feature `name`, such as "avx2".
   bool hasFeature(StringRef name) const;
   unsigned getPointerWidth() const;
@@ -39,6 +43,7 @@ struct Options {
   /// those of the CPU that are off, as "-c".
   std::string features;
   unsigned threads = 1;
+  std::string abi;
 };
 
 /// quant_ops on tensors, to linalg and kernel ops on tensors.

@@ -5,6 +5,7 @@
 #include "CPU/Pipeline.h"
 #include "mlir/IR/Operation.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops::cpu;
@@ -38,7 +39,8 @@ static const Target kTargets[] = {
     {"sse2", "sse2", 4, 4, 2, 128 * kKiB, true, false,
      {"llvm.x86.sse2.pmadd.wd", 12}, {}, true, {}},
     {"neon-dot", "neon dotprod", 4, 4, 4, 128 * kKiB, true, true,
-     {"", 5}, {"llvm.aarch64.neon.sdot", 30}, false, {}},
+     {"", 5}, {"llvm.aarch64.neon.sdot", 30}, false, {}, nullptr,
+     "aarch64"},
     {"neon", "neon fp-armv8", 4, 4, 4, 128 * kKiB, true, true,
      {"", 5}, {}, false, {}},
     {"portable", "", 2, 2, 1, 0, false, false, {"", 0.5}, {}, false, {}},
@@ -46,7 +48,11 @@ static const Target kTargets[] = {
 // clang-format on
 
 const Target &Target::select(const Options &options) {
+  StringRef architecture =
+      llvm::Triple::getArchTypePrefix(llvm::Triple(options.triple).getArch());
   return *llvm::find_if(kTargets, [&](const Target &target) {
+    if (!target.architecture.empty() && target.architecture != architecture)
+      return false;
     return llvm::all_of(llvm::split(target.features, ' '), [&](StringRef name) {
       return name.empty() || options.hasFeature(name);
     });

@@ -56,6 +56,9 @@ struct Target {
   DotInstruction saturatingPairs;
   /// Null where LLVM truncates well by itself.
   const PackInstructions *packs = nullptr;
+  /// The only architecture with these intrinsics, where another one has
+  /// features of the same names.
+  StringRef architecture = {};
 };
 
 } // namespace mlir::quant_ops::cpu

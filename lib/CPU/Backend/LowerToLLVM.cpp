@@ -1,5 +1,6 @@
 //===- LowerToLLVM.cpp - The last step in MLIR ----------------------------===//
 
+#include "CPU/Backend/IndexWidth.h"
 #include "CPU/Backend/Passes.h"
 #include "CPU/Pipeline.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -177,6 +178,8 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
       emitError(module.getLoc(), toString(target.takeError()));
       return signalPassFailure();
     }
+    if (failed(cpu::fitIndexWidth(module, target->getPointerWidth())))
+      return signalPassFailure();
     module.walk(hoistAlloca);
     module.walk(inlineScope);
     expand();
