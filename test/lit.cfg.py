@@ -21,7 +21,7 @@ config.substitutions.append(
 config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))
 if config.has_onnx:
     config.available_features.add("onnx")
-for emulator in ("qemu-system-arm", "qemu-aarch64"):
+for emulator in ("qemu-system-arm", "qemu-aarch64", "qemu-arm", "qemu-i386"):
     if shutil.which(emulator):
         config.available_features.add(emulator)
 if config.is_sanitized:

@@ -18,8 +18,8 @@ std::string quant_ops::makeIdentifier(StringRef text) {
              : "model" + identifier;
 }
 
-/// A float that C lacks is the unsigned integer with its bits. The upper bits
-/// of a smaller element are undefined in a result, so it is unsigned too.
+/// A float that C lacks is the unsigned integer with its bits. An element
+/// of less than a byte is not sign-extended, so it is unsigned too.
 static std::string getCType(const Port &port) {
   Type type = port.type.getElementType();
   if (type.isIndex())
@@ -41,6 +41,11 @@ static void describe(raw_ostream &os, StringRef macroPrefix, StringRef variable,
   if (!port.name.empty())
     os << ", " << makeIdentifier(port.name);
   os << " */\n";
+  if (hasSpareBits(port))
+    os << llvm::formatv("/* Each byte holds one element, in the bits of {0:x}. "
+                        "The others are {1}. */\n",
+                        llvm::maxUIntN(port.type.getElementTypeBitWidth()),
+                        isInput ? "ignored" : "zero");
   if (isStatic)
     os << "#define " << macroPrefix << variable.upper() << "_COUNT "
        << port.type.getNumElements() << "\n";

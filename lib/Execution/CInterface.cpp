@@ -4,7 +4,9 @@
 
 #include "CPU/Backend/Passes.h"
 #include "Execution/Array.h"
+#include "Execution/Failures.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -21,6 +23,11 @@ SmallVector<Port> CInterface::getResults() const {
 
 unsigned quant_ops::getElementSize(const Port &port) {
   return DType::get(port.type.getElementType()).value_or(DType{}).size;
+}
+
+bool quant_ops::hasSpareBits(const Port &port) {
+  Type type = port.type.getElementType();
+  return type.isIntOrFloat() && type.getIntOrFloatBitWidth() < 8;
 }
 
 namespace {
@@ -52,14 +59,19 @@ public:
   }
 
   void passResult(const Port &port) {
-    if (port.type.hasStaticShape())
+    if (port.type.hasStaticShape()) {
+      staticResults.emplace_back(port, next);
       return pass(port.type.getShape());
+    }
     heapResults.push_back({port, next, next + 1});
     next += 2;
   }
 
   llvm::CallInst *finish(llvm::Function *entry) {
     llvm::CallInst *call = b.CreateCall(entry, operands);
+    for (auto [port, data] : staticResults)
+      clearSpareBits(port, data,
+                     llvm::ConstantInt::get(index, port.type.getNumElements()));
     SmallVector<llvm::Value *> buffers;
     for (auto [i, result] : llvm::enumerate(heapResults)) {
       llvm::Value *descriptor =
@@ -91,8 +103,10 @@ private:
   /// The caller gets memory of its own, which starts where `free` expects.
   void copyOut(llvm::Value *descriptor, const HeapResult &result) {
     constexpr unsigned dataField = 1, sizesField = 3;
-    llvm::Value *bytes =
-        llvm::ConstantInt::get(index, getElementSize(result.port));
+    llvm::Value *bytes = llvm::ConstantInt::get(
+        index, result.port.type.getElementType().isIndex()
+                   ? index->getBitWidth() / 8
+                   : getElementSize(result.port));
     for (unsigned axis : llvm::seq<unsigned>(result.port.type.getRank())) {
       llvm::Value *size = b.CreateExtractValue(descriptor, {sizesField, axis});
       b.CreateStore(size, b.CreateConstGEP1_64(index, result.shape, axis));
@@ -102,7 +116,35 @@ private:
         module.getOrInsertFunction("malloc", b.getPtrTy(), index), bytes);
     b.CreateMemCpy(copy, {}, b.CreateExtractValue(descriptor, dataField), {},
                    bytes);
+    clearSpareBits(result.port, copy, bytes);
     b.CreateStore(copy, result.data);
+  }
+
+  /// A store of a narrow element, or a copy of an input's, leaves anything in
+  /// the rest of its byte.
+  void clearSpareBits(const Port &port, llvm::Value *data, llvm::Value *count) {
+    if (!hasSpareBits(port))
+      return;
+    auto createBlock = [&] {
+      return llvm::BasicBlock::Create(b.getContext(), "",
+                                      b.GetInsertBlock()->getParent());
+    };
+    llvm::BasicBlock *before = b.GetInsertBlock(), *loop = createBlock(),
+                     *after = createBlock();
+    b.CreateCondBr(b.CreateIsNull(count), after, loop);
+    b.SetInsertPoint(loop);
+    llvm::PHINode *position = b.CreatePHI(index, /*NumReservedValues=*/2);
+    llvm::Value *address = b.CreatePtrAdd(data, position);
+    b.CreateStore(
+        b.CreateAnd(b.CreateLoad(b.getInt8Ty(), address),
+                    llvm::maxUIntN(port.type.getElementTypeBitWidth())),
+        address);
+    llvm::Value *following =
+        b.CreateAdd(position, llvm::ConstantInt::get(index, 1));
+    position->addIncoming(llvm::ConstantInt::get(index, 0), before);
+    position->addIncoming(following, loop);
+    b.CreateCondBr(b.CreateICmpEQ(following, count), after, loop);
+    b.SetInsertPoint(after);
   }
 
   llvm::IRBuilder<> b;
@@ -110,45 +152,25 @@ private:
   llvm::Argument *next;
   llvm::IntegerType *index;
   SmallVector<llvm::Value *> operands;
+  SmallVector<std::pair<Port, llvm::Value *>> staticResults;
   SmallVector<HeapResult> heapResults;
 };
 } // namespace
 
-static SmallVector<llvm::CallInst *> getCalls(llvm::Module &module,
-                                              StringRef name) {
-  llvm::Function *function = module.getFunction(name);
-  if (!function)
-    return {};
-  return llvm::map_to_vector(function->users(), llvm::CastTo<llvm::CallInst>);
-}
-
-/// Replaces the terminator of `block`. Only the C function itself can return a
-/// status; a function that could not be inlined into it traps.
-static void endInFailure(llvm::BasicBlock *block, llvm::Function *wrapper) {
-  llvm::IRBuilder<> b(block->getTerminator());
-  if (block->getParent() != wrapper) {
-    b.CreateIntrinsic(llvm::Intrinsic::trap, {});
-    return;
-  }
-  llvm::Instruction *old = block->getTerminator();
-  b.CreateRet(b.getInt32(1));
-  old->eraseFromParent();
-}
-
-static void lowerFailures(llvm::Function *wrapper) {
-  llvm::Module &module = *wrapper->getParent();
-  for (llvm::CallInst *call : getCalls(module, cpu::failFunctionName)) {
-    endInFailure(call->getParent(), wrapper);
-    call->eraseFromParent();
-  }
-  for (llvm::CallInst *call : getCalls(module, "malloc")) {
-    llvm::IRBuilder<> b(call->getNextNode());
-    llvm::Value *isRefused = b.CreateAnd(
-        b.CreateIsNull(call), b.CreateIsNotNull(call->getArgOperand(0)));
-    endInFailure(llvm::SplitBlockAndInsertIfThen(isRefused, b.GetInsertPoint(),
-                                                 /*Unreachable=*/true)
-                     ->getParent(),
-                 wrapper);
+/// LLVM takes it that the rest of the byte is zero when it loads a narrower
+/// integer, which C does not promise. So this loads the byte and truncates it.
+static void ignoreSpareBits(llvm::Function &function) {
+  for (llvm::Instruction &op :
+       llvm::make_early_inc_range(instructions(function))) {
+    auto *load = dyn_cast<llvm::LoadInst>(&op);
+    if (!load || !load->getType()->isIntegerTy() ||
+        load->getType()->getIntegerBitWidth() >= 8)
+      continue;
+    llvm::IRBuilder<> b(load);
+    load->replaceAllUsesWith(
+        b.CreateTrunc(b.CreateLoad(b.getInt8Ty(), load->getPointerOperand()),
+                      load->getType()));
+    load->eraseFromParent();
   }
 }
 
@@ -187,5 +209,8 @@ void CInterface::define() {
   wrapper.pass(compiled.convention.workspaceSize);
   llvm::InlineFunctionInfo info;
   llvm::InlineFunction(*wrapper.finish(compiled.entry), info);
-  lowerFailures(function);
+  if (compiled.entry->use_empty())
+    std::exchange(compiled.entry, nullptr)->eraseFromParent();
+  llvm::for_each(module, ignoreSpareBits);
+  returnFailures(*function);
 }

@@ -30,8 +30,11 @@ private:
   CompiledModule &compiled;
 };
 
-/// The bytes of an element in a C array.
+/// The bytes of an element in a C array, on a 64-bit target.
 unsigned getElementSize(const Port &port);
+
+/// Whether an element is narrower than the byte that holds it.
+bool hasSpareBits(const Port &port);
 
 /// Replaces what cannot be in a C identifier.
 std::string makeIdentifier(StringRef text);

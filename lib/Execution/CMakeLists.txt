@@ -5,7 +5,9 @@ add_quant_ops_library(Execution
   CheckLayers.cpp
   Compiler.cpp
   Entry.cpp
+  ExactFloats.cpp
   Executable.cpp
+  Failures.cpp
   LLVM.cpp
   Memory.cpp
   Npy.cpp
@@ -14,6 +16,8 @@ add_quant_ops_library(Execution
   Session.cpp
   ShapeFlags.cpp
   Specialize.cpp
+  Varying.cpp
+  WarnOfFloats.cpp
   LINK_LIBS QuantOps::Pipelines)
 
 if(QUANT_OPS_ENABLE_ONNX)

@@ -2,7 +2,10 @@
 
 #include "Execution/CheckLayers.h"
 
+#include "Execution/Varying.h"
+#include "Pipelines/GraphPipeline.h"
 #include "Support/Files.h"
+#include "mlir/Pass/PassManager.h"
 #include "quant-ops/Dialect/QuantOps.h"
 #include "llvm/Support/Format.h"
 
@@ -24,19 +27,10 @@ static bool endsLayer(Operation &op) {
 
 static SmallVector<Value> findLayerResults(func::FuncOp entry) {
   // What follows from constants alone is a weight, and must stay one.
-  DenseSet<Value> varying(entry.args_begin(), entry.args_end());
   SmallVector<Value> results;
-  for (Operation &op : entry.front()) {
-    WalkResult walk = op.walk([&](Operation *inner) {
-      return WalkResult(failure(llvm::any_of(
-          inner->getOperands(), [&](Value v) { return varying.contains(v); })));
-    });
-    if (!walk.wasInterrupted())
-      continue;
-    varying.insert_range(op.getResults());
-    if (endsLayer(op))
-      results.push_back(op.getResult(0));
-  }
+  for (Operation *op : getVaryingOps(entry))
+    if (op->getBlock() == &entry.front() && endsLayer(*op))
+      results.push_back(op->getResult(0));
   return results;
 }
 
@@ -144,6 +138,12 @@ static Error report(ArrayRef<Layer> layers, ArrayRef<Array> got,
 Error quant_ops::checkLayers(ModuleOp module, ArrayRef<const Array *> inputs,
                              CompileOptions options,
                              ArrayRef<std::string> libraries, raw_ostream &os) {
+  // The tuned back end raises, so the layers are those of the raised program.
+  PassManager pm(module.getContext());
+  buildRaisingPipeline(pm, /*raise=*/true, /*inlineCalls=*/true);
+  if (failed(pm.run(module)))
+    return makeError("");
+
   options.profile = false;
   SmallVector<Layer> layers;
   SmallVector<const Array *> arguments(inputs);

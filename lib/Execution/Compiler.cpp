@@ -4,6 +4,7 @@
 
 #include "CPU/Backend/Passes.h"
 #include "Execution/LLVM.h"
+#include "Execution/WarnOfFloats.h"
 #include "Pipelines/CPUPipeline.h"
 #include "Support/Files.h"
 #include "mlir/Dialect/Linalg/Passes.h"
@@ -60,8 +61,10 @@ static Error lowerToLoops(ModuleOp module, const CompileOptions &options) {
   return runPasses(module, options, [&](OpPassManager &pm) {
     if (options.backend == Backend::CPU || options.integerOnly)
       buildCPUFrontPipeline(pm, /*raise=*/true);
-    if (options.integerOnly)
+    if (options.integerOnly) {
       pm.addPass(createIntegerOnlyPass());
+      pm.addPass(createWarnOfFloatsPass());
+    }
     if (options.backend == Backend::Loops)
       return buildLoopsPipeline(pm);
     buildCPUKernelPipeline(pm, options.target, !options.separateBuffers);

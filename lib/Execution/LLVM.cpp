@@ -2,6 +2,7 @@
 
 #include "Execution/LLVM.h"
 
+#include "Execution/ExactFloats.h"
 #include "Support/Files.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -9,6 +10,8 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -100,17 +103,76 @@ static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   return Error::success();
 }
 
+namespace {
+/// Keeps the first error, at which LLVM would otherwise exit.
+struct ErrorKeeper : llvm::DiagnosticHandler {
+  bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (info.getSeverity() != llvm::DS_Error)
+      return false;
+    if (message.empty()) {
+      llvm::raw_string_ostream os(message);
+      llvm::DiagnosticPrinterRawOStream printer(os);
+      info.print(printer);
+    }
+    return true;
+  }
+  std::string message;
+};
+} // namespace
+
+static Error generate(llvm::Module &module, llvm::TargetMachine &machine,
+                      llvm::raw_pwrite_stream &stream, bool assembly) {
+  auto handler = std::make_unique<ErrorKeeper>();
+  const std::string &message = handler->message;
+  module.getContext().setDiagnosticHandler(std::move(handler));
+  const std::string &triple = machine.getTargetTriple().str();
+  llvm::legacy::PassManager passes;
+  if (machine.addPassesToEmitFile(passes, stream, nullptr,
+                                  assembly ? llvm::CodeGenFileType::AssemblyFile
+                                           : llvm::CodeGenFileType::ObjectFile))
+    return makeError("LLVM cannot write such a file for " + triple);
+  passes.run(module);
+  if (message.empty())
+    return Error::success();
+  return makeError("LLVM cannot compile this program for " + triple + ": " +
+                   StringRef(message).trim());
+}
+
+/// LLVM 22 leaves Xtensa's literals unaligned among the code when it writes an
+/// object directly, but its assembler gives them their own section.
+static Error generateByWayOfText(llvm::Module &module,
+                                 llvm::TargetMachine &machine,
+                                 llvm::raw_pwrite_stream &stream) {
+  SmallString<0> text;
+  llvm::raw_svector_ostream textStream(text);
+  if (Error error = generate(module, machine, textStream, /*assembly=*/true))
+    return error;
+  llvm::Module holder(module.getName(), module.getContext());
+  holder.setTargetTriple(module.getTargetTriple());
+  holder.setDataLayout(module.getDataLayout());
+  // The assembler does not align that section by itself.
+  holder.setModuleInlineAsm(".section .literal,\"ax\"\n.p2align 2\n.text\n");
+  holder.appendModuleInlineAsm(text);
+  return generate(holder, machine, stream, /*assembly=*/false);
+}
+
 Error quant_ops::emitCode(llvm::Module &module, const cpu::Options &target,
                           llvm::raw_pwrite_stream &stream, bool assembly) {
   std::unique_ptr<llvm::TargetMachine> machine = target.createTargetMachine();
+  const llvm::Triple &triple = machine->getTargetTriple();
+  // The ABI decides the alignment of the stack.
+  module.setDataLayout(machine->createDataLayout());
   if (Error error = optimize(module, *machine))
     return error;
-  llvm::legacy::PassManager passes;
-  if (machine->addPassesToEmitFile(passes, stream, nullptr,
-                                   assembly
-                                       ? llvm::CodeGenFileType::AssemblyFile
-                                       : llvm::CodeGenFileType::ObjectFile))
-    return makeError("LLVM cannot write such a file for " + target.triple);
-  passes.run(module);
-  return Error::success();
+  for (llvm::Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    makeFloatsExact(function, *machine);
+    // Windows walks the stack by these tables even where nothing throws.
+    if (triple.isOSWindows() || triple.isUEFI())
+      function.setUWTableKind(llvm::UWTableKind::Default);
+  }
+  if (triple.getArch() == llvm::Triple::xtensa && !assembly)
+    return generateByWayOfText(module, *machine, stream);
+  return generate(module, *machine, stream, assembly);
 }

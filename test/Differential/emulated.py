@@ -1,4 +1,4 @@
-"""Stands in for quant-run on AArch64: compiles the program, and runs it under qemu-aarch64."""
+"""Stands in for quant-run on AArch64, Arm or i686: compiles the program, and runs it in QEMU."""
 
 import argparse
 import re
@@ -7,8 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-RUNTIME = Path(__file__).with_name("Inputs") / "aarch64.c"
-DTYPES = {"float": "f4", "double": "f8", "intptr_t": "i8"}
+RUNTIME = Path(__file__).with_name("Inputs") / "linux.c"
+DTYPES = {"float": "f4", "double": "f8"}
+# By the start of the triple: the emulator, the type of a size, and flags for the C compiler.
+MACHINES = {
+    "aarch64": ("qemu-aarch64", np.int64, []),
+    "arm": ("qemu-arm", np.int32, []),
+    "i686": ("qemu-i386", np.int32, ["-mstackrealign"]),
+}
 
 
 def compile_program(options, arrays):
@@ -27,13 +33,12 @@ def describe(header, name):
     return [None if s == "?" else int(s) for s in sizes.split("x")[:-1]], element, c_type
 
 
-def write_driver(header, arrays, results):
+def write_driver(header, arrays, results, intptr):
     """Each result goes to standard output as its sizes and then its bytes."""
     before, arguments, after = [], [], []
     for i, array in enumerate(arrays):
         sizes, element, c_type = describe(header, f"input{i}")
-        if element in ("i2", "i4"):
-            array = array.view(np.uint8) & (2 ** int(element[1]) - 1)
+        array = array.astype(intptr) if element == "index" else array
         data = ",".join(map(str, array.tobytes() or b"\0"))
         before.append(f"static const _Alignas(8) uint8_t x{i}[] = {{{data}}};")
         arguments.append(f"(const {c_type} *)x{i}")
@@ -45,17 +50,17 @@ def write_driver(header, arrays, results):
         before.append(f"size_t s{i}[] = {{{','.join(str(s or 0) for s in [*sizes, 0])}}};")
         before.append(f"{c_type} *y{i} = malloc({size});")
         arguments.append(f"&y{i}, s{i}" if None in sizes else f"y{i}")
-        after.append(f"emit(s{i}, {8 * len(sizes)}); emit(y{i}, {size});")
+        after.append(f"emit(s{i}, {len(sizes)} * sizeof(size_t)); emit(y{i}, {size});")
     call = f"if (model_run({', '.join([*arguments, 'malloc(MODEL_WORKSPACE_SIZE)'])})) return 1;"
     lines = ['#include "model.h"', f'#include "{RUNTIME}"', "int main(void) {", *before, call]
     Path("driver.c").write_text("\n".join([*lines, *after, "return 0; }"]))
 
 
-def save_results(header, data, paths):
+def save_results(header, data, paths, intptr):
     for i, path in enumerate(paths):
         sizes, element, c_type = describe(header, f"output{i}")
-        shape = np.frombuffer(data, np.int64, len(sizes))
-        dtype = DTYPES.get(c_type, c_type.removesuffix("_t"))
+        shape = np.frombuffer(data, intptr, len(sizes))
+        dtype = intptr if element == "index" else DTYPES.get(c_type, c_type.removesuffix("_t"))
         array = np.frombuffer(data, dtype, shape.prod(), shape.nbytes).reshape(shape)
         data = data[shape.nbytes + array.nbytes :]
         np.save(path, array.view(np.float16) if element == "f16" else array)
@@ -73,13 +78,17 @@ def main():
         parser.add_argument(flag, action="append", default=[])
     options = parser.parse_args()
 
+    emulator, intptr, flags = next(v for k, v in MACHINES.items() if options.triple.startswith(k))
     arrays = [np.load(path) for path in options.input]
     header = compile_program(options, arrays)
-    write_driver(header, arrays, len(options.output))
-    flags = [f"--target={options.triple}", "-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld"]
-    subprocess.run(["clang", *flags, "driver.c", "model.o", "-o", "driver"], check=True)
-    data = subprocess.check_output(["qemu-aarch64", "-cpu", "max", "./driver"])
-    save_results(header, data, options.output)
+    write_driver(header, arrays, len(options.output), intptr)
+    flags = [*flags, "-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld"]
+    subprocess.run(
+        ["clang", f"--target={options.triple}", *flags, "driver.c", "model.o", "-o", "driver"],
+        check=True,
+    )
+    data = subprocess.check_output([emulator, "-cpu", "max", "./driver"])
+    save_results(header, data, options.output, intptr)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,10 @@
 #include "Execution/Progress.h"
 #include "Execution/Session.h"
 #include "Support/Files.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/Signals.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -42,6 +44,12 @@ struct Flags {
           "Target CPU (default: the host's, or with a triple its baseline)")};
   cl::opt<std::string> features{
       "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
+  cl::opt<std::string> abi{
+      "abi", cat,
+      cl::desc("RISC-V ABI, such as ilp32 or lp64d (default: floats in the "
+               "widest registers that the features give)")};
+  cl::opt<unsigned> threads{"threads", cl::init(1), cl::Hidden, cat,
+                            cl::desc("Ignored: an object runs on one thread")};
   cl::opt<bool> integerOnly{"integer-only", cat,
                             cl::desc("Leave no float arithmetic between the "
                                      "first quantize and the last dequantize")};
@@ -84,6 +92,42 @@ load(const Flags &flags, Session &session, Signature &signature) {
   return module;
 }
 
+static std::string chooseName(const Flags &flags) {
+  if (!flags.name.empty())
+    return flags.name;
+  StringRef stem =
+      flags.output == "-" ? "" : llvm::sys::path::stem(flags.output);
+  std::string name = makeIdentifier(stem);
+  // Programs link against this name, so it cannot become a more distinct one.
+  if (!llvm::isASCII(stem))
+    reportWarning(
+        "'" + escapeControls(stem) + "' is not ASCII, so the C function is " +
+        name +
+        "_run, as it is for other such file names; choose one with --name");
+  return name;
+}
+
+static Error writeCode(llvm::Module &module, const cpu::Options &target,
+                       llvm::raw_fd_ostream &os, bool assembly) {
+  if (os.supportsSeeking() && &os != &llvm::outs())
+    return emitCode(module, target, os, assembly);
+  SmallString<0> code;
+  llvm::raw_svector_ostream buffer(code);
+  if (Error error = emitCode(module, target, buffer, assembly))
+    return error;
+  os << code;
+  return Error::success();
+}
+
+/// LLVM stops like this at an operation that its code for a target lacks.
+static void exitWithMessage(void *, const char *reason, bool) {
+  // This removes the output files that are not complete.
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(reportError(
+      makeError("LLVM cannot compile this program for the target: " +
+                StringRef(reason).split('\n').first)));
+}
+
 static Error run(const Flags &flags) {
   if (!flags.name.empty() && flags.name != makeIdentifier(flags.name))
     return makeError("--name must be a C identifier that starts with a letter");
@@ -94,6 +138,11 @@ static Error run(const Flags &flags) {
           cpu::Options::resolve(flags.triple, flags.cpu, flags.features)
               .moveInto(options.target))
     return error;
+  if (Error error = options.target.setABI(flags.abi))
+    return error;
+  if (flags.threads != 1)
+    reportWarning("--threads=" + Twine(flags.threads) +
+                  " is ignored: code from quant-compile runs on one thread");
   Session session;
   Signature signature;
   Expected<OwningOpRef<ModuleOp>> module = load(flags, session, signature);
@@ -107,20 +156,11 @@ static Error run(const Flags &flags) {
   Expected<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
     return compiled.takeError();
-  StringRef stem =
-      flags.output == "-" ? "" : llvm::sys::path::stem(flags.output);
-  CInterface interface(flags.name.empty() ? makeIdentifier(stem)
-                                          : flags.name.getValue(),
-                       signature, *compiled);
+  CInterface interface(chooseName(flags), signature, *compiled);
   interface.define();
   OutputFiles files;
   if (Error error = files.add(flags.output, [&](llvm::raw_fd_ostream &os) {
-        if (os.supportsSeeking())
-          return emitCode(*compiled->module, options.target, os,
-                          flags.assembly);
-        llvm::buffer_ostream buffer(os);
-        return emitCode(*compiled->module, options.target, buffer,
-                        flags.assembly);
+        return writeCode(*compiled->module, options.target, os, flags.assembly);
       }))
     return error;
   if (!flags.header.empty())
@@ -134,6 +174,8 @@ static Error run(const Flags &flags) {
 
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
+  llvm::install_fatal_error_handler(exitWithMessage);
+  releaseThreadsFlag();
   Flags flags;
   if (!parseCommandLine(argc, argv, "Compiles a program to an object file\n",
                         flags.category))
