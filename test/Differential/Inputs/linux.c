@@ -76,9 +76,10 @@ float fminf(float x, float y) { return x < y || y != y ? x : y; }
 float fmaxf(float x, float y) { return x > y || y != y ? x : y; }
 
 #ifdef __i386__
-// Scales of f16 are finite.
 float __extendhfsf2(unsigned short half) {
   unsigned bits = (half & 0x8000U) << 16 | (half & 0x7FFFU) << 13;
+  if ((half & 0x7C00U) == 0x7C00U)
+    bits |= 0x7F800000U;
   float small;
   memcpy(&small, &bits, sizeof small);
   return small * 0x1p112F;
