@@ -69,7 +69,7 @@ public:
 
   llvm::CallInst *finish(llvm::Function *entry) {
     llvm::CallInst *call = b.CreateCall(entry, operands);
-    for (auto [port, data] : staticResults)
+    for (const auto &[port, data] : staticResults)
       clearSpareBits(port, data,
                      llvm::ConstantInt::get(index, port.type.getNumElements()));
     SmallVector<llvm::Value *> buffers;
