@@ -10,12 +10,17 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
+void quant_ops::buildCPURaisingPipeline(OpPassManager &pm, bool raise) {
   if (raise)
     addFrontEndConversions(pm);
   // Kernels need to see the weights that a call passes.
   pm.addPass(cpu::createInlinePass());
-  buildGraphPipeline(pm, raise, cpu::createCleanUpPass);
+  addRaising(pm, raise, cpu::createCleanUpPass);
+}
+
+void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
+  buildCPURaisingPipeline(pm, raise);
+  addGraphRewrites(pm);
 }
 
 void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,

@@ -8,9 +8,12 @@
 
 namespace mlir::quant_ops {
 
-/// Adds a clean-up, raising from linalg if asked for, and fusion and sharing.
-void buildGraphPipeline(OpPassManager &pm, bool raise,
-                        function_ref<std::unique_ptr<Pass>()> createCleanUp);
+/// Adds a clean-up, and with `raise` the conversion from linalg and another.
+void addRaising(OpPassManager &pm, bool raise,
+                function_ref<std::unique_ptr<Pass>()> createCleanUp);
+
+/// Adds fusion and sharing.
+void addGraphRewrites(OpPassManager &pm);
 
 /// The option that both pipelines have.
 template <typename Derived>

@@ -45,7 +45,7 @@ void quant_ops::addFrontEndConversions(OpPassManager &pm) {
   pm.addPass(createConvertQuantToQuantOpsPass());
 }
 
-void quant_ops::buildGraphPipeline(
+void quant_ops::addRaising(
     OpPassManager &pm, bool raise,
     function_ref<std::unique_ptr<Pass>()> createCleanUp) {
   pm.addPass(createCleanUp());
@@ -53,6 +53,9 @@ void quant_ops::buildGraphPipeline(
     pm.addPass(createConvertLinalgToQuantOpsPass());
     pm.addPass(createCleanUp());
   }
+}
+
+void quant_ops::addGraphRewrites(OpPassManager &pm) {
   pm.addPass(createFuseQDQPass());
   pm.addPass(createShareQParamsPass());
 }
@@ -60,7 +63,8 @@ void quant_ops::buildGraphPipeline(
 void quant_ops::buildToLinalgPipeline(OpPassManager &pm, bool raise) {
   if (raise)
     addFrontEndConversions(pm);
-  buildGraphPipeline(pm, raise, createSimplifyPass);
+  addRaising(pm, raise, createSimplifyPass);
+  addGraphRewrites(pm);
   pm.addPass(createLowerPass());
 }
 

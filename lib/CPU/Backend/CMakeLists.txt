@@ -6,6 +6,7 @@ target_sources(QuantOpsCPU PRIVATE
   ComputeInSlices.cpp
   Deallocate.cpp
   Decompose.cpp
+  IndexWidth.cpp
   InsertCopies.cpp
   LowerToLLVM.cpp
   LowerViews.cpp
