@@ -35,6 +35,10 @@ static bool needsCheck(Operation *op) {
 }
 
 static std::string describeFailure(Operation *op, StringRef rule) {
+  // Most buffers stand for a tensor, whose op is no longer known.
+  if (isa<memref::AllocOp>(op))
+    return llvm::formatv("{0}: the result {1}", describeLocation(op->getLoc()),
+                         rule);
   return llvm::formatv("{0}: '{1}' {2}", describeLocation(op->getLoc()),
                        op->getName(), rule);
 }

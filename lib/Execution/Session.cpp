@@ -95,7 +95,7 @@ Session::load(StringRef path,
     return error;
   sources->AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module || failed(limits::checkShapes(*module)))
+  if (!module || failed(limits::checkProgram(*module)))
     return makeError("");
   PassManager pm(&context);
   addFrontEndConversions(pm);

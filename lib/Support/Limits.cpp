@@ -188,7 +188,21 @@ static LogicalResult checkResource(Operation *op, Attribute attribute) {
          << " bytes, but its resource has " << resource.getData().size();
 }
 
+static LogicalResult checkShapesOf(Operation *op) {
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      if (failed(checkTypes(op, block.getArgumentTypes())))
+        return failure();
+  return checkTypes(op, op->getResultTypes());
+}
+
 LogicalResult limits::checkShapes(Operation *root) {
+  WalkResult result =
+      root->walk([](Operation *op) -> WalkResult { return checkShapesOf(op); });
+  return failure(result.wasInterrupted());
+}
+
+LogicalResult limits::checkProgram(Operation *root) {
   NestingCheck nesting;
   WalkResult result = root->walk([&](Operation *op) -> WalkResult {
     // The op's own location may be what is too deep to print.
@@ -196,12 +210,8 @@ LogicalResult limits::checkShapes(Operation *root) {
       return LogicalResult(emitError(UnknownLoc::get(op->getContext()))
                            << "in '" << op->getName() << "', "
                            << describeDeepNesting());
-    if (failed(checkTypes(op, op->getResultTypes())))
+    if (failed(checkShapesOf(op)))
       return failure();
-    for (Region &region : op->getRegions())
-      for (Block &block : region)
-        if (failed(checkTypes(op, block.getArgumentTypes())))
-          return failure();
     for (StringAttr name : op->getName().getAttributeNames())
       if (Attribute value = op->getAttr(name);
           value && failed(checkResource(op, value)))

@@ -32,9 +32,12 @@ llvm::Error checkShape(ArrayRef<int64_t> shape);
 /// Checks MLIR text before upstream's recursive parser sees it.
 llvm::Error checkNesting(StringRef text, StringRef fileName);
 
-/// Checks the shape of every value under `root`, that each resource fills
-/// its shape, and how deep types and attributes nest. Reports the first fault.
+/// Checks the shape of every value under `root`, and reports the first fault.
 LogicalResult checkShapes(Operation *root);
+
+/// Also checks that each resource fills its shape, and how deep types and
+/// attributes nest.
+LogicalResult checkProgram(Operation *root);
 
 } // namespace quant_ops::limits
 } // namespace mlir

@@ -28,7 +28,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
     isDiagnosed |= diagnostic.getSeverity() == DiagnosticSeverity::Error;
   });
   OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
-  if (!module || failed(limits::checkShapes(*module)))
+  if (!module || failed(limits::checkProgram(*module)))
     return 0;
 
   PassManager pm(&context);

@@ -30,7 +30,7 @@ struct CheckLimitsPass : PassWrapper<CheckLimitsPass, OperationPass<>> {
   }
   void runOnOperation() override {
     markAllAnalysesPreserved();
-    if (failed(limits::checkShapes(getOperation())))
+    if (failed(limits::checkProgram(getOperation())))
       signalPassFailure();
   }
 };

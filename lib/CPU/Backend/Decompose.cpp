@@ -2,6 +2,7 @@
 
 #include "CPU/Backend/Buffers.h"
 #include "Dialect/Constants.h"
+#include "Dialect/Shapes.h"
 #include "Utils/Generics.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -62,6 +63,9 @@ static LogicalResult expandConcat(tensor::ConcatOp op,
   Value result = createEmpty(b, sizes, op.getType().getElementType());
   SmallVector<Index> offsets(sizes.size(), 0), strides(sizes.size(), 1);
   for (auto [input, start] : llvm::zip(op.getInputs(), starts)) {
+    // The verifier takes an empty slice at the end for one out of bounds.
+    if (llvm::is_contained(getShapeOf(input), 0))
+      continue;
     offsets[dim] = start;
     result = tensor::InsertSliceOp::create(
         b, input, result, getFoldResults(b, offsets),
