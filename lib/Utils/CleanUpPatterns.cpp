@@ -138,7 +138,8 @@ static const Choice *findChoice(StringRef name) {
 
 /// The name of the pattern's class, without namespaces and template arguments.
 static StringRef getClassName(const RewritePattern &pattern) {
-  return pattern.getDebugName().split('<').first.rsplit("::").second;
+  StringRef name = pattern.getDebugName().split('<').first;
+  return name.substr(name.rfind(':') + 1);
 }
 
 void quant_ops::restrictPattern(std::unique_ptr<RewritePattern> &pattern,

@@ -8,6 +8,7 @@ target_sources(QuantOpsCPU PRIVATE
   Decompose.cpp
   IndexWidth.cpp
   InsertCopies.cpp
+  KeepRoundings.cpp
   LowerToLLVM.cpp
   LowerViews.cpp
   OutlineLayers.cpp

@@ -67,6 +67,15 @@ def OutlineLayersPass
   let dependentDialects = ["::mlir::func::FuncDialect"];
 }
 
+def KeepRoundingsPass
+    : Pass<"quant-ops-cpu-keep-roundings", "::mlir::ModuleOp"> {
+  let summary = "Removes the fast-math flags of each `arith.truncf`";
+  let description = [{
+    Upstream emulates a narrow float between conversions that it marks
+    `contract`, so the rounding between two ops would fold away.
+  }];
+}
+
 def LowerToLLVMPass : Pass<"quant-ops-cpu-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lowers loops, vectors and buffers to the LLVM dialect";
   let description = [{

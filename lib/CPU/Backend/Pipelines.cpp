@@ -29,6 +29,7 @@ void cpu::buildBufferPipeline(OpPassManager &pm, bool optimize) {
 static void addNarrowFloatExpansion(OpPassManager &pm) {
   pm.addPass(math::createMathExtendToSupportedTypes());
   pm.addPass(arith::createArithEmulateUnsupportedFloats({{"bf16"}, "f32"}));
+  pm.addPass(cpu::createKeepRoundingsPass());
   pm.addPass(arith::createArithExpandOpsPass(
       {/*includeBf16=*/true, /*includeF8E8M0=*/true, /*includeF4E2M1=*/true}));
 }

@@ -1,4 +1,4 @@
-// RUN: quant-opt %s --quant-ops-cpu-bufferize --cse --canonicalize --quant-ops-cpu-deallocate | FileCheck %s
+// RUN: quant-opt %s --quant-ops-cpu-bufferize --quant-ops-cpu-deallocate --split-input-file --verify-diagnostics | FileCheck %s
 
 // CHECK-LABEL: @keeps_its_argument(
 // CHECK: %[[NEW:.*]] = memref.alloc
@@ -29,4 +29,44 @@ func.func @frees(%x: tensor<?xf32>, %i: index) -> f32 {
   %y = linalg.exp ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) -> tensor<?xf32>
   %element = tensor.extract %y[%i] : tensor<?xf32>
   return %element : f32
+}
+
+// Updates in loops, in a branch and of a slice need no copy but the first.
+// CHECK-LABEL: @in_place(
+// CHECK: memref.alloc
+// CHECK-NEXT: memref.copy
+// CHECK-NOT: {{memref.alloc|\.copy|iter_args}}
+// CHECK: return
+func.func @in_place(%x: tensor<8xf32>, %n: index, %flag: i1, %value: f32) -> tensor<8xf32> {
+  %c1 = arith.constant 1 : index
+  %r = scf.for %i = %c1 to %n step %c1 iter_args(%a = %x) -> tensor<8xf32> {
+    %inner = scf.for %j = %c1 to %n step %c1 iter_args(%b = %a) -> tensor<8xf32> {
+      %c = scf.if %flag -> tensor<8xf32> {
+        %changed = tensor.insert %value into %b[%j] : tensor<8xf32>
+        scf.yield %changed : tensor<8xf32>
+      } else {
+        scf.yield %b : tensor<8xf32>
+      }
+      scf.yield %c : tensor<8xf32>
+    }
+    %tile = tensor.extract_slice %inner[%i] [2] [1] : tensor<8xf32> to tensor<2xf32>
+    %y = math.exp %tile : tensor<2xf32>
+    %next = tensor.insert_slice %y into %inner[%i] [2] [1] : tensor<2xf32> into tensor<8xf32>
+    scf.yield %next : tensor<8xf32>
+  }
+  return %r : tensor<8xf32>
+}
+
+// CHECK-LABEL: @large_splat(
+// CHECK: linalg.fill
+func.func @large_splat() -> tensor<3000000000xi8> {
+  %ones = arith.constant dense<1> : tensor<3000000000xi8>
+  return %ones : tensor<3000000000xi8>
+}
+
+// -----
+
+func.func @unranked(%x: tensor<*xf32>) -> tensor<*xf32> {
+  // expected-error @below {{'func.return' needs a copy of a 'tensor<*xf32>', which must have a rank}}
+  return %x : tensor<*xf32>
 }

@@ -46,17 +46,40 @@ func.func @outlives(%in: memref<100xi8>, %n: index) -> memref<100xi8> {
   return %out : memref<100xi8>
 }
 
-// CHECK-LABEL: @carried(
-// CHECK-NOT: memref.alloc
-// CHECK: return{{$}}
-func.func @carried(%in: memref<100xi8>, %n: index) -> memref<100xi8> attributes {quant_ops.entry} {
+// The buffers of a loop's body share bytes too, but not with one that the loop only uses.
+// CHECK-LABEL: @in_loop(
+// CHECK-SAME: memref<384xi8>)
+func.func @in_loop(%out: memref<100xi8>, %n: index) attributes {quant_ops.entry} {
   %c1 = arith.constant 1 : index
-  %last = scf.for %i = %c1 to %n step %c1 iter_args(%value = %in) -> memref<100xi8> {
-    %next = memref.alloc() : memref<100xi8>
-    func.call @step(%value, %next) : (memref<100xi8>, memref<100xi8>) -> ()
-    scf.yield %next : memref<100xi8>
+  %older = memref.alloc() : memref<100xi8>
+  scf.for %i = %c1 to %n step %c1 {
+    %a = memref.alloc() : memref<100xi8>
+    %b = memref.alloc() : memref<100xi8>
+    %c = memref.alloc() : memref<100xi8>
+    func.call @step(%older, %a) : (memref<100xi8>, memref<100xi8>) -> ()
+    func.call @step(%a, %b) : (memref<100xi8>, memref<100xi8>) -> ()
+    func.call @step(%b, %c) : (memref<100xi8>, memref<100xi8>) -> ()
+    func.call @step(%c, %out) : (memref<100xi8>, memref<100xi8>) -> ()
   }
-  return %last : memref<100xi8>
+  return
+}
+
+// CHECK-LABEL: func.func private @callee(
+// CHECK-SAME: {quant_ops.result = 0 : i64}, %{{.*}}: memref<128xi8>) {
+func.func private @callee(%in: memref<100xi8>) -> memref<100xi8> {
+  %a = memref.alloc() : memref<100xi8>
+  %out = memref.alloc() : memref<100xi8>
+  call @step(%in, %a) : (memref<100xi8>, memref<100xi8>) -> ()
+  call @step(%a, %out) : (memref<100xi8>, memref<100xi8>) -> ()
+  return %out : memref<100xi8>
+}
+
+// CHECK-LABEL: @caller(
+// CHECK-SAME: %[[IN:.*]]: memref<100xi8>, %[[OUT:.*]]: memref<100xi8> {quant_ops.result = 0 : i64}, %[[SPACE:.*]]: memref<128xi8>)
+// CHECK-NEXT: call @callee(%[[IN]], %[[OUT]], %[[SPACE]])
+func.func @caller(%in: memref<100xi8>) -> memref<100xi8> attributes {quant_ops.entry} {
+  %out = call @callee(%in) : (memref<100xi8>) -> memref<100xi8>
+  return %out : memref<100xi8>
 }
 
 // -----
