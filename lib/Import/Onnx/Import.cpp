@@ -23,12 +23,12 @@ using llvm::Error;
 /// for those.
 static constexpr int64_t newestOpset = 26;
 
-using NodesByType = llvm::MapVector<StringRef, SmallVector<std::string>>;
+using NodesByType = llvm::MapVector<StringRef, SmallVector<StringRef>>;
 
 static void collectUnsupported(const Graph &graph, NodesByType &unsupported) {
   for (const NodeDescription &node : graph.nodes) {
     if (node.opType != "If" && !findConverter(node.opType))
-      unsupported[node.opType].push_back("'" + escapeControls(node.name) + "'");
+      unsupported[node.opType].push_back(node.name);
     for (const auto &attribute : node.attributes)
       if (const auto *inner =
               std::get_if<std::shared_ptr<Graph>>(&attribute.second))
@@ -36,12 +36,25 @@ static void collectUnsupported(const Graph &graph, NodesByType &unsupported) {
   }
 }
 
+/// Exporters name a node by its whole path, whose end says the most.
+static std::string abbreviate(StringRef name) {
+  constexpr size_t maxLength = 48;
+  if (name.size() <= maxLength)
+    return escapeControls(name);
+  auto continuesCharacter = [](char byte) { return (byte & 0xC0) == 0x80; };
+  return "..." + escapeControls(
+                     name.take_back(maxLength).drop_while(continuesCharacter));
+}
+
 static Error checkSupport(const Model &model, Location loc) {
   NodesByType unsupported;
   collectUnsupported(model.graph, unsupported);
   std::string list;
   for (auto &[opType, names] : unsupported)
-    list += "\n  " + escapeControls(opType) + ": " + llvm::join(names, ", ");
+    list += llvm::formatv("\n  {0}: {1} {2} '{3}'", abbreviate(opType),
+                          names.size(),
+                          names.size() == 1 ? "node," : "nodes, the first",
+                          abbreviate(names.front()));
   if (!list.empty())
     return makeError("these ops are not supported:" + list);
   if (model.opset > newestOpset)

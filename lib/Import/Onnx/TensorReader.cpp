@@ -54,11 +54,42 @@ Expected<ElementType> ElementType::get(MLIRContext *context, int64_t code) {
                    "FNUZ floats");
 }
 
+/// Whether `file` is under `folder`. Neither is resolved here, so a link in
+/// place of the folder leads nowhere.
 static bool isInside(StringRef file, StringRef folder) {
-  SmallString<128> real;
-  return !fs::real_path(folder.empty() ? "." : folder, real) &&
-         file.consume_front(real) &&
-         (real == "/" || file.starts_with(path::get_separator()));
+  return file.consume_front(folder) &&
+         (folder == "/" || file.starts_with(path::get_separator()));
+}
+
+/// Whether `file` is a blob that the Hugging Face snapshot around `folder` may
+/// link to. A snapshot is `CACHE/KIND--NAME/snapshots/REVISION`, and its blobs
+/// are in `CACHE/KIND--NAME/blobs` or, if they are shared, in `CACHE/blobs`.
+static bool isBlobOfSnapshot(StringRef file, StringRef folder) {
+  for (; !folder.empty(); folder = path::parent_path(folder)) {
+    StringRef repository = path::parent_path(folder);
+    if (path::filename(folder) != "snapshots" ||
+        !path::filename(repository).contains("--"))
+      continue;
+    for (SmallString<128> blobs : {repository, path::parent_path(repository)})
+      if (path::append(blobs, "blobs"); isInside(file, blobs))
+        return true;
+  }
+  return false;
+}
+
+/// Whether the model may read the real path `file`. A link can come with a
+/// model in an archive, so what counts is where it leads.
+static bool belongsToModel(StringRef file, StringRef modelPath) {
+  SmallString<128> folder, model;
+  if (fs::real_path(
+          path::has_parent_path(modelPath) ? path::parent_path(modelPath) : ".",
+          folder))
+    return false;
+  if (isInside(file, folder))
+    return true;
+  return !fs::real_path(modelPath, model) &&
+         (isInside(file, path::parent_path(model)) ||
+          (isBlobOfSnapshot(model, folder) && isBlobOfSnapshot(file, folder)));
 }
 
 /// Returns the real path of `location`, which must stay in the model's folder.
@@ -67,7 +98,7 @@ static Expected<std::string> locate(StringRef location, StringRef modelPath) {
     return makeError("its external data '" + location +
                      "' is outside the model's folder");
   };
-  SmallString<128> joined(location), real, realModel;
+  SmallString<128> joined(location), real;
   path::remove_dots(joined, /*remove_dot_dot=*/true);
   if (path::is_absolute(joined) || *path::begin(joined) == "..")
     return makeEscapeError();
@@ -76,19 +107,16 @@ static Expected<std::string> locate(StringRef location, StringRef modelPath) {
   if (location.contains('\0') || fs::real_path(joined, real) ||
       !fs::is_regular_file(real))
     return makeError("its external data '" + joined + "' is missing");
-  // A download cache links both files to one other folder.
-  if (isInside(real, path::parent_path(modelPath)) ||
-      (!fs::real_path(modelPath, realModel) &&
-       isInside(real, path::parent_path(realModel))))
+  if (belongsToModel(real, modelPath))
     return real.str().str();
   return makeEscapeError();
 }
 
 static Expected<std::unique_ptr<llvm::MemoryBuffer>>
 readExternalData(const TensorProto &tensor, StringRef modelPath,
-                 uint64_t length) {
+                 uint64_t size) {
   StringRef location;
-  uint64_t offset = 0, fileSize = 0;
+  uint64_t offset = 0, length = 0, fileSize = 0;
   for (const auto &entry : tensor.external_data()) {
     StringRef key = entry.key(), value = entry.value();
     if (key == "location")
@@ -97,6 +125,9 @@ readExternalData(const TensorProto &tensor, StringRef modelPath,
              (key == "length" && value.getAsInteger(10, length)))
       return makeError("the " + key + " of its external data is not a number");
   }
+  // A length of 0 is the same as none.
+  if (length == 0)
+    length = size;
   Expected<std::string> file = locate(location, modelPath);
   if (!file)
     return file.takeError();

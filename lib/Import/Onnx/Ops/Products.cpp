@@ -66,8 +66,12 @@ std::optional<Window> Window::read(Node &n, ArrayRef<int64_t> sizes,
   size_t rank = sizes.size();
   Window window;
   Shape pads, wanted(rank, 0);
+  // ONNX Runtime takes an empty mode for the default.
   std::optional<StringRef> mode =
-      n.getChoice("auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
+      n.get<std::string>("auto_pad") == ""
+          ? "NOTSET"
+          : n.getChoice("auto_pad",
+                        {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"});
   if (!mode || !readList(n, "kernel_shape", rank, 1, window.kernel) ||
       !readList(n, "strides", rank, 1, window.strides) ||
       !readList(n, "dilations", rank, 1, window.dilations) ||

@@ -23,16 +23,19 @@ static Value attachInput(Node &n, size_t first, int64_t axis = 1) {
   return attach(n, n.input(first), getParameters(n, first + 1, axis));
 }
 
+static LogicalResult checkIsScalar(Node &n, Tensor parameter) {
+  if (!parameter || parameter.size() == 1)
+    return success();
+  return n.error() << "the result's scale and zero point must be scalars, not "
+                   << describe(parameter.shape());
+}
+
 /// Without a zero point, the result has the type of `like`.
 static Tensor quantizeResult(Node &n, Value y, size_t first, Tensor like) {
   Tensor zeroPoint = n.input(first + 1);
-  for (Tensor parameter : {n.input(first), zeroPoint}) {
-    if (y && parameter && parameter.size() != 1) {
-      n.error() << "the result's scale and zero point must be scalars, not "
-                << describe(parameter.shape());
-      return {};
-    }
-  }
+  if (!y || failed(checkIsScalar(n, n.input(first))) ||
+      failed(checkIsScalar(n, zeroPoint)))
+    return {};
   return quantize(n, y, (zeroPoint ? zeroPoint : like).element(),
                   getParameters(n, first));
 }
@@ -90,10 +93,25 @@ static LogicalResult linearGemm(Node &n) {
   if (!lhs || !rhs || !(y = emitMatmul(n, lhs, rhs, bias, {}, transposeRhs)))
     return failure();
   float alpha = n.getFloat("alpha", 1);
-  if (alpha != 1 || !n.input(7))
+  // The zero point alone decides whether the result is quantized. As in ONNX
+  // Runtime, a float result is still divided by a scale that is given.
+  bool isQuantized = bool(n.input(8));
+  if (alpha != 1 || !isQuantized)
     y = b.scale(dequantize(n, y, b.getF32Type()), alpha);
-  return finish(n,
-                n.input(7) ? quantizeResult(n, y, 7, n.input(0)) : Tensor(y));
+  Tensor scale = n.input(7);
+  if (isQuantized) {
+    if (!scale)
+      n.inputs[7] = b.wrap(b.number(b.getF32Type(), 1));
+    return finish(n, quantizeResult(n, y, 7, n.input(0)));
+  }
+  if (!scale)
+    return n.addOutput(y);
+  if (failed(checkIsScalar(n, scale)))
+    return failure();
+  scale = b.cast(b.reshape(scale, {}), {b.getF32Type()});
+  return n.addOutput(b.map({y, scale}, [&](ValueRange v) {
+    return b.op<arith::DivFOp>(v[0], v[1]);
+  }));
 }
 
 /// Gives `codes` a scale of 1. A zero point that varies other than along
@@ -158,6 +176,23 @@ static Tensor unpackRows(Node &n, Tensor bytes, int64_t bits, int64_t rows,
   return n.b.slice({codes, true}, 1, 0, columns);
 }
 
+/// An empty weight stands for zeros, as an adapter that is switched off does.
+/// It leaves just the bias.
+static LogicalResult matmulWithoutWeight(Node &n, int64_t depth,
+                                         int64_t columns) {
+  Emitter &b = n.b;
+  Tensor x = n.input(0), bias = n.input(5);
+  Shape shape(x.shape());
+  if (std::exchange(shape.back(), columns) != depth)
+    return n.error() << "the last size of " << describe(x.shape())
+                     << " must be K, " << depth;
+  if (failed(n.checkShape(shape)) ||
+      (bias && failed(n.checkFits(bias, columns))))
+    return failure();
+  return n.addOutput(bias ? b.broadcast(b.cast(bias, x.element()), shape)
+                          : b.fill(shape, b.number(x.scalarType(), 0)));
+}
+
 static LogicalResult blockMatmul(Node &n) {
   Emitter &b = n.b;
   Tensor x = n.input(0), scale = n.input(2), zeroPoint = n.input(3);
@@ -165,12 +200,17 @@ static LogicalResult blockMatmul(Node &n) {
   int64_t bits = n.getInt("bits", 4), block = n.getInt("block_size", 0);
   // It permits a runtime to quantize the activations, and requires nothing.
   n.ignore("accuracy_level");
+  if (int64_t layout = n.getInt("weight_prepacked", 0))
+    return n.error() << "weight_prepacked must be 0, not " << layout
+                     << ", which is a layout for CUDA";
   if (n.input(4) || !llvm::is_contained({2, 4, 8}, bits) || block < 8 ||
       !llvm::isUInt<16>(block))
     return n.error() << "needs 2, 4 or 8 bits, a block_size from 8 to 65535, "
                         "and no g_idx";
   if (failed(n.checkShape({columns, depth})) || failed(n.checkRank(x, 1)))
     return failure();
+  if (n.input(1).rank() == 3 && n.input(1).size() == 0)
+    return matmulWithoutWeight(n, depth, columns);
   int64_t blocks = llvm::divideCeilSigned(depth, block);
   bool isReal = zeroPoint && zeroPoint.isFloat();
   for (Tensor parameter : {scale, isReal ? zeroPoint : scale})

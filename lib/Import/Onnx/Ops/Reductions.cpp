@@ -290,6 +290,8 @@ static LogicalResult batchNorm(Node &n) {
   n.ignore("momentum");
   if (n.getInt("training_mode", 0))
     return n.error() << "training mode is not supported";
+  if (!n.getInt("spatial", 1))
+    return n.error() << "spatial = 0 is not supported";
   // The statistics may have a wider type than the input, and need it. A vector
   // is a batch with one channel.
   Tensor x = n.input(0);

@@ -1,5 +1,7 @@
 """Models as they are saved, and as they go wrong."""
 
+import hashlib
+import itertools
 import os
 import subprocess
 from pathlib import Path
@@ -9,6 +11,7 @@ from graph import Graph, normal
 
 X, IMAGE = normal(2, 3), normal(1, 1, 4)
 CODES = np.ones((2, 2), np.uint8), 1.0, np.uint8(0)
+NO_WEIGHT = "com.microsoft.MatMulNBits", "x", np.ones((0, 1, 8), np.uint8), normal(0)
 
 
 def translate(path, *flags):
@@ -60,6 +63,8 @@ for path in ("weights.bin", "folder/weights.bin"):
     Path(path).write_bytes(bytes(8) + np.ones(6, np.float32).tobytes())
 os.symlink("../weights.bin", "folder/link.bin")
 external("weights.bin", offset="8").check()
+external("weights.bin", offset="8", length="0").check()
+refused(external("weights.bin", length="8").save(), "takes 24 bytes, but it has 8")
 for location in ("../weights.bin", os.path.abspath("weights.bin"), "link.bin"):
     refused(external(location).save("folder/m.onnx"), "is outside the model's folder")
 refused(external("none.bin").save(), "its external data 'none.bin' is missing")
@@ -67,13 +72,56 @@ refused(
     external("weights.bin", offset="12").save(), "has 32 bytes, but 24 are needed from offset 12"
 )
 
+
+def link(path, target):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.symlink_to(os.path.relpath(target, path.parent))
+    return path
+
+
+def download(cache, name, content, is_shared, repository="models--acme--net"):
+    """Lays a file out as huggingface_hub does, and returns its path in the snapshot."""
+    digest = hashlib.sha256(content).hexdigest()
+    blob = cache / repository / "blobs" / digest
+    stored = cache / "blobs" / digest[:2] / digest if is_shared else blob
+    stored.parent.mkdir(parents=True, exist_ok=True)
+    stored.write_bytes(content)
+    if is_shared:
+        link(blob, stored)
+    return link(cache / repository / "snapshots" / "0123abcd" / name, blob)
+
+
+ONES, MODEL = np.ones(6, np.float32).tobytes(), Path(external("data").save()).read_bytes()
+for number, (folder, *shared) in enumerate(itertools.product(["", "onnx/"], [0, 1], [0, 1])):
+    cache = Path(f"hub{number}")
+    model = download(cache, folder + "m.onnx", MODEL, shared[0])
+    data = download(cache, folder + "data", ONES, shared[1])
+    assert "arith.constant 1.000000e+00 : f32" in translate(model).stdout, model
+    (cache / "token").write_bytes(ONES)
+    foreign = download(cache, "data", ONES, False, "models--other--net")
+    for target in ("weights.bin", cache / "token", foreign):
+        data.unlink()
+        link(data, target)
+        refused(model, "is outside the model's folder")
+
+# An archive can bring the layout of a cache with it, and a link in place of the shared blobs.
+model = download(Path("archive"), "m.onnx", MODEL, False)
+link(Path("archive/blobs"), "folder")
+link(model.with_name("data"), "archive/blobs/weights.bin")
+refused(model, "is outside the model's folder")
+
 g = single("Neg", "x")
 g.input("t0_0", X)
 refused(g.save(), "output 't0_0' has the name of an input")
 
 g = single("Einsum", "x")
 g.op("Einsum", "x", name="second"), g.op("vendor.Magic", "x", name="third\n")
-refused(g.save(), "Einsum: 'layer', 'second'\n  vendor.Magic: 'third\\x0A'")
+g.op("Det", "x", name="/model" * 50 + "/Det")
+refused(
+    g.save(),
+    "\n  Einsum: 2 nodes, the first 'layer'\n  vendor.Magic: 1 node, 'third\\x0A'\n",
+    f"\n  Det: 1 node, '...el{'/model' * 7}/Det'\n",
+)
 
 for g, message in [
     (single("Add", "x", lambda g: g.raw((2, 3), 1, bytes(20))), "takes 24 bytes, but it has 20"),
@@ -108,6 +156,10 @@ for g, message in [
     (single("QuantizeLinear", "x", normal(2, 1), block_size=2**31), "block_size (2147483648)"),
     (single("DequantizeLinear", np.int32(5), 1.0, np.int32(1)), "zero point of i32 must be 0"),
     (single("QLinearMatMul", *CODES, *CODES, normal(2, 1), CODES[2]), "scalars, not [2, 1]"),
+    (single("com.microsoft.QGemm", *CODES, *CODES, "", normal(2)), "scalars, not [2]"),
+    (single(*NO_WEIGHT, K=3, N=2, block_size=16, weight_prepacked=1), "must be 0, not 1"),
+    (single(*NO_WEIGHT, K=4, N=2, block_size=16), "the last size of [2, 3] must be K, 4"),
+    (single("BatchNormalization", "x", *[normal(3)] * 4, spatial=0), "spatial = 0 is not"),
 ]:
     refused(g.save(), message)
 

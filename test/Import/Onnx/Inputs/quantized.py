@@ -65,6 +65,8 @@ operands = (*rows, matrix, w_scale, np.zeros(6, np.int8), bias)
 y = g.op(MS + "QGemm", *operands, 1.0, u8(120), transB=1)
 g.expect(g.op("Flatten", y), quantize(product, 1, 120))
 g.expect(g.op(MS + "QGemm", *operands, transB=1, alpha=0.5), product / 2)
+g.expect(g.op(MS + "QGemm", *operands, 0.25, transB=1), product * 4)
+g.expect(g.op(MS + "QGemm", *operands, "", u8(120), transB=1), quantize(product, 1, 120))
 y = g.op("QLinearMatMul", *rows, matrix.T.copy(), w_scale, np.zeros(6, np.int8), 1.0, u8(120))
 g.expect(y, quantize(product - bias * w_scale / 16, 1, 120))
 g.check(steps=1)
@@ -83,6 +85,7 @@ rows, zeros = codes(u8, 3, 16), codes(u8, 3)
 want = (rows - zeros[:, None] * 1.0) @ matrix
 g.expect(g.op("MatMulInteger", g.input("r", rows), matrix, zeros), want.astype(np.int32))
 g.expect(g.op("ConvInteger", g.input("x", x), w, u8(100), **geometry), sums.astype(np.int32))
+g.expect(g.op("ConvInteger", "x", w, auto_pad=""), convolve(x * 1.0, w).astype(np.int32))
 g.check()
 
 # 4 bits, with a short last block.
@@ -93,6 +96,11 @@ for given, zero in [("", np.full((6, 3), 8)), (pack(zeros), zeros[:, :3]), (scal
     weight = ((nibbles - zero.repeat(32, 1)) * scales.repeat(32, 1))[:, :80]
     operands = ("a", pack(nibbles).reshape(6, 3, 16), scales.ravel(), given)
     g.expect(g.op(MS + "MatMulNBits", *operands, K=80, N=6, bits=4, block_size=32), a @ weight.T)
+sizes = {"K": 80, "N": 6, "block_size": 32, "weight_prepacked": 0}
+g.expect(g.op(MS + "MatMulNBits", *operands, **sizes), a @ weight.T)
+empty, offsets = ("a", np.zeros((6, 0, 16), u8), normal(0)), normal(6)
+g.expect(g.op(MS + "MatMulNBits", *empty, **sizes), np.zeros((2, 3, 6)))
+g.expect(g.op(MS + "MatMulNBits", *empty, "", "", offsets, **sizes), np.tile(offsets, (2, 3, 1)))
 signed = nibbles.T[:80] - 8
 packed = g.raw((80, 6), 22, pack(signed).tobytes())
 weight = g.op("DequantizeLinear", packed, scales.T.copy(), axis=0, block_size=32)
