@@ -67,12 +67,6 @@ getSubChannelType(Operation *op, QuantizedTensorType type, unsigned flags,
   SmallVector<float> scales;
   SmallVector<APInt> zeroPoints;
   for (Parameter parameter : parameters) {
-    if (parameter.zeroPoint < type.getStorageMin() ||
-        parameter.zeroPoint > type.getStorageMax()) {
-      refuse(op) << "its zero point " << parameter.zeroPoint
-                 << " is outside the storage range";
-      return {};
-    }
     scales.push_back(parameter.scale);
     zeroPoints.emplace_back(type.getStorageWidth(), parameter.zeroPoint,
                             /*isSigned=*/!type.isUnsigned());
@@ -111,6 +105,14 @@ static quant::QuantizedType getUniformType(Operation *op) {
   SmallVector<double> scales;
   SmallVector<int64_t> zeroPoints;
   for (Parameter parameter : *parameters) {
+    // Upstream holds a zero point in the storage type, where it would wrap.
+    if (parameter.zeroPoint < type.getStorageMin() ||
+        parameter.zeroPoint > type.getStorageMax()) {
+      refuse(op) << "its zero point " << parameter.zeroPoint
+                 << " is outside the storage range, " << type.getStorageMin()
+                 << " to " << type.getStorageMax();
+      return {};
+    }
     scales.push_back(parameter.scale);
     zeroPoints.push_back(parameter.zeroPoint);
   }
@@ -278,6 +280,43 @@ static void applyHandlers(Sweep &sweep) {
   });
 }
 
+/// Whether `type` is a function type that takes or gives a quantized tensor.
+static bool isQuantizedFunction(Type type) {
+  return isa<FunctionType>(type) &&
+         type.walk([](QuantizedTensorType) { return WalkResult::interrupt(); })
+             .wasInterrupted();
+}
+
+/// Parameters are followed only through direct calls.
+static void makeCallDirect(Sweep &sweep, func::CallIndirectOp call) {
+  auto callee = call.getCallee().getDefiningOp<func::ConstantOp>();
+  if (!callee || !isQuantizedFunction(callee.getType()))
+    return;
+  sweep.replaceOpWithNewOp<func::CallOp>(
+      call, callee.getValue(), call.getResultTypes(), call.getArgOperands());
+  sweep.eraseUnused({callee});
+}
+
+/// Refuses the signatures whose parameters cannot be seen.
+static LogicalResult checkSignature(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  if (auto function = dyn_cast<func::FuncOp>(op)) {
+    llvm::append_range(types, function.getResultTypes());
+    auto isQuantized = llvm::IsaPred<QuantizedTensorType>;
+    if (!function.isExternal() && function.getOps<func::ReturnOp>().empty() &&
+        llvm::any_of(types, isQuantized))
+      return refuse(op) << "it has no return to give the parameters";
+    llvm::append_range(types, function.getArgumentTypes());
+    if (function.isExternal() && llvm::any_of(types, isQuantized))
+      return refuse(op) << "it has no body to give the parameters";
+  }
+  if (auto *type = llvm::find_if(types, isQuantizedFunction);
+      type != types.end())
+    return refuse(op)
+           << "parameters cannot be followed through a value of type " << *type;
+  return success();
+}
+
 static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
   llvm::EquivalenceClasses<Value> groups = groupValues(module);
   SmallVector<std::pair<Value, Type>> types;
@@ -293,15 +332,8 @@ static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
                          RankedTensorType::get(getShapeOf(value), element));
     }
   }
-  module.walk([&](func::FuncOp function) {
-    if (function.isExternal() &&
-        llvm::any_of(llvm::concat<const Type>(function.getArgumentTypes(),
-                                              function.getResultTypes()),
-                     llvm::IsaPred<QuantizedTensorType>))
-      converted = succeeded(refuse(function)
-                            << "it has no body to give the parameters");
-  });
   module.walk([&](Operation *op) {
+    converted &= succeeded(checkSignature(op));
     if (isa<ScaleOp, ZeroPointOp>(op) && converted)
       converted =
           succeeded(refuse(op) << "the parameters of a value that a call "
@@ -312,10 +344,14 @@ static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
 
   for (auto [value, type] : types)
     value.setType(type);
-  module.walk([&](func::ReturnOp op) {
-    auto function = cast<func::FuncOp>(op->getParentOp());
-    function.setType(sweep.getFunctionType(function.front().getArgumentTypes(),
-                                           op.getOperandTypes()));
+  module.walk([&](func::FuncOp function) {
+    if (function.isExternal())
+      return;
+    TypeRange results = function.getResultTypes();
+    for (func::ReturnOp op : function.getOps<func::ReturnOp>())
+      results = op.getOperandTypes();
+    function.setType(
+        sweep.getFunctionType(function.front().getArgumentTypes(), results));
   });
   return success();
 }
@@ -340,6 +376,8 @@ struct ConvertQuantOpsToQuant
                                     sweep.getF32Type()),
               operand.get()));
     });
+    sweep.forEach<func::CallIndirectOp>(
+        [&](func::CallIndirectOp call) { makeCallDirect(sweep, call); });
     applyHandlers(sweep);
     if (failed(convertTypes(sweep, getOperation())))
       return signalPassFailure();

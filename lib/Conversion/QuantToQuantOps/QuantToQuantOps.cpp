@@ -6,6 +6,7 @@
 #include "Transforms/Support/Sweep.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "quant-ops/Conversion/Passes.h"
 
@@ -27,6 +28,10 @@ static quant::QuantizedType getUniformType(Type type) {
 }
 
 static Type getStorage(Type type) {
+  if (auto function = dyn_cast<FunctionType>(type))
+    return function.clone(
+        llvm::map_to_vector(function.getInputs(), getStorage),
+        llvm::map_to_vector(function.getResults(), getStorage));
   quant::QuantizedType uniform = getUniformType(type);
   if (!uniform)
     return type;
@@ -77,6 +82,10 @@ Scheme::Scheme(quant::QuantizedType uniform, int64_t rank) {
       zeroPoints.push_back(uniform.isSigned() ? zeroPoint.getSExtValue()
                                               : zeroPoint.getZExtValue());
   }
+  // The type keeps a scale as a double, but it has the expressed type.
+  for (double &scale : scales)
+    scale =
+        FloatAttr::get(uniform.getExpressedType(), scale).getValueAsDouble();
 }
 
 template <typename T, typename Values>
@@ -171,16 +180,40 @@ static bool onlyPassesValuesOn(Operation *op) {
   return llvm::is_contained(kDialects, op->getName().getDialectNamespace());
 }
 
-/// Gives the users of `value` its storage.
-static void convertValue(Sweep &sweep, Value value, Operation *owner) {
-  if (!getUniformType(value.getType()))
+/// Gives the users of `value`, whose type `source` decides, its storage.
+static void convertValue(Sweep &sweep, Value value, Operation *source) {
+  Type storage = getStorage(value.getType());
+  if (storage == value.getType())
     return;
-  if (onlyPassesValuesOn(owner))
-    return value.setType(getStorage(value.getType()));
+  auto constant = dyn_cast<arith::ConstantOp>(source);
+  auto blob = constant
+                  ? dyn_cast<DenseResourceElementsAttr>(constant.getValue())
+                  : nullptr;
+  if (blob)
+    constant.setValueAttr(DenseResourceElementsAttr::get(
+        cast<ShapedType>(storage), blob.getRawHandle()));
+  if (blob || (!constant && onlyPassesValuesOn(source)))
+    return value.setType(storage);
   sweep.setInsertionPointAfterValue(value);
-  auto cast = quant::StorageCastOp::create(sweep, value.getLoc(),
-                                           getStorage(value.getType()), value);
+  auto cast =
+      quant::StorageCastOp::create(sweep, value.getLoc(), storage, value);
   sweep.replaceAllUsesExcept(value, cast, cast);
+}
+
+/// An op that keeps its types needs a cast for each, and functions have none.
+static LogicalResult checkCastable(Operation *op) {
+  if (onlyPassesValuesOn(op))
+    return success();
+  SmallVector<Type> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (Region &region : op->getRegions())
+    llvm::append_range(types, region.getArgumentTypes());
+  for (Type type : types)
+    if (isa<FunctionType>(type) && getStorage(type) != type)
+      return op->emitOpError("cannot be converted to quant_ops: it keeps its "
+                             "quantized types, and there is no cast for ")
+             << type;
+  return success();
 }
 
 static void convertTypes(Sweep &sweep) {
@@ -198,7 +231,8 @@ static void convertTypes(Sweep &sweep) {
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Value argument : block.getArguments())
-          convertValue(sweep, argument, op);
+          convertValue(sweep, argument,
+                       block.hasNoPredecessors() ? op : *block.user_begin());
     auto function = dyn_cast<FunctionOpInterface>(op);
     if (function && onlyPassesValuesOn(op))
       function.setType(function.cloneTypeWith(
@@ -221,6 +255,9 @@ struct ConvertQuantToQuantOps
   }
 
   void runOnOperation() override {
+    auto check = [](Operation *op) { return WalkResult(checkCastable(op)); };
+    if (getOperation()->walk(check).wasInterrupted())
+      return signalPassFailure();
     SmallVector<std::pair<Operation *, quant::QuantizedType>> casts;
     getOperation()->walk([&](Operation *op) {
       if (!isa<quant::QuantizeCastOp, quant::DequantizeCastOp,

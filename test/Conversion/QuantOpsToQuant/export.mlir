@@ -39,3 +39,14 @@ func.func @granularities(%a: tensor<2x4xi4>, %b: tensor<2x4xi8>) -> tensor<2x2xf
   %y = quant_ops.matmul %p, %q {transpose_b} : (!blocks, !rows) -> tensor<2x2xf32>
   return %y : tensor<2x2xf32>
 }
+
+// CHECK-LABEL: @indirect_call
+//       CHECK: call @identity
+func.func @indirect_call(%x: !f) -> !q {
+  %s = arith.constant 0.5 : f32
+  %z = arith.constant 3 : i32
+  %q = quant_ops.quantize %x, %s, %z {qmax = 127} : (!f, f32, i32) -> !q
+  %f = func.constant @identity : (!q) -> !q
+  %r = func.call_indirect %f(%q) : (!q) -> !q
+  return %r : !q
+}

@@ -57,3 +57,36 @@ func.func @reciprocal(%x: tensor<1xf32>) -> !quant_ops.tensor<1xi8, symmetric> {
   %0 = quant_ops.quantize %x, %s {reciprocal} : (tensor<1xf32>, f32) -> !quant_ops.tensor<1xi8, symmetric>
   return %0 : !quant_ops.tensor<1xi8, symmetric>
 }
+
+// -----
+
+!tensor = !quant_ops.tensor<2xi8>
+!channels = !quant_ops.tensor<2xui8, per_channel<0>>
+!blocks = !quant_ops.tensor<2xi4, per_block<1>>
+func.func @zero_points(%x: tensor<2xf32>) -> (!tensor, !channels, !blocks) {
+  %s = arith.constant 0.5 : f32
+  %z = arith.constant 128 : i32
+  %scales = arith.constant dense<0.5> : tensor<2xf32>
+  %zeros = arith.constant dense<[8, -1]> : tensor<2xi32>
+  // CHECK: :[[#@LINE+1]]:{{.*}} its zero point 128 is outside the storage range, -128 to 127
+  %0 = quant_ops.quantize %x, %s, %z : (tensor<2xf32>, f32, i32) -> !tensor
+  // CHECK: :[[#@LINE+1]]:{{.*}} its zero point -1 is outside the storage range, 0 to 255
+  %1 = quant_ops.quantize %x, %scales, %zeros : (tensor<2xf32>, tensor<2xf32>, tensor<2xi32>) -> !channels
+  // CHECK: :[[#@LINE+1]]:{{.*}} its zero point 8 is outside the storage range, -8 to 7
+  %2 = quant_ops.quantize %x, %scales, %zeros : (tensor<2xf32>, tensor<2xf32>, tensor<2xi32>) -> !blocks
+  return %0, %1, %2 : !tensor, !channels, !blocks
+}
+
+// -----
+
+// CHECK: error: {{.*}} parameters cannot be followed through a value of type '(!quant_ops.tensor<1xi8>) -> ()'
+func.func @function_value(%f: (!quant_ops.tensor<1xi8>) -> ()) {
+  return
+}
+
+// CHECK: error: {{.*}} it has no return to give the parameters
+func.func @endless() -> !quant_ops.tensor<1xi8> {
+  cf.br ^loop
+^loop:
+  cf.br ^loop
+}

@@ -55,3 +55,42 @@ func.func @odd_width(%x: tensor<4xf32>) {
   %q = quant.qcast %x : tensor<4xf32> to tensor<4x!quant.uniform<i3:f32, 0.5>>
   return
 }
+
+// -----
+
+!q = !quant.uniform<i8:f32, 0.5>
+!f = (tensor<2x!q>) -> tensor<2x!q>
+
+// CHECK: @apply((tensor<2xi8>) -> tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
+func.func private @apply(!f, tensor<2x!q>) -> tensor<2x!q>
+
+// CHECK-LABEL: @function_values_and_constants
+//       CHECK: arith.constant dense_resource<codes> : tensor<2xi8>
+//       CHECK: call_indirect {{.*}} : ((tensor<2xi8>) -> tensor<2xi8>, tensor<2xi8>) -> tensor<2xi8>
+func.func @function_values_and_constants(%f: !f) -> tensor<2x!q> {
+  %x = arith.constant dense_resource<codes> : tensor<2x!q>
+  %apply = func.constant @apply : (!f, tensor<2x!q>) -> tensor<2x!q>
+  %y = func.call_indirect %apply(%f, %x) : (!f, tensor<2x!q>) -> tensor<2x!q>
+  return %y : tensor<2x!q>
+}
+
+// CHECK-LABEL: @branch_in_another_dialect
+//       CHECK: ^bb1(%{{.*}}: i8)
+func.func @branch_in_another_dialect(%x: !q) {
+  "other.region"() ({
+    cf.br ^next(%x : !q)
+  ^next(%y: !q):
+    "other.end"(%y) : (!q) -> ()
+  }) : () -> ()
+  return
+}
+
+{-# dialect_resources: { builtin: { codes: "0x010000000102" } } #-}
+
+// -----
+
+func.func @function_in_another_dialect(%f: (!quant.uniform<i8:f32, 0.5>) -> ()) {
+  // expected-error @+1 {{it keeps its quantized types, and there is no cast for '(!quant.uniform<i8:f32, 5.000000e-01>) -> ()'}}
+  "other.call"(%f) : ((!quant.uniform<i8:f32, 0.5>) -> ()) -> ()
+  return
+}
