@@ -1,5 +1,6 @@
 //===- StorageOpModels.cpp - Upstream ops on storage ----------------------===//
 
+#include "Dialect/Shapes.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
 #include "Transforms/Support/Sweep.h"
@@ -41,6 +42,10 @@ static SmallVector<int64_t> getAxesWhere(Value input,
       [&](int64_t dim) { return stays(dim) ? dim : int64_t(-1); });
 }
 
+static SmallVector<int64_t> getAllAxes(Value input) {
+  return getAxesWhere(input, [](int64_t) { return true; });
+}
+
 static Role getRole(const Extremum &extremum) {
   return extremum.isMax ? Role::Floor : Role::Ceiling;
 }
@@ -57,8 +62,9 @@ public:
     if (!op.hasPureTensorSemantics() || op->getNumResults() != 1 ||
         !isFloat(op->getResult(0)) || !read(getYielded(), Role::Element))
       inputs.clear();
-    else if (!writesEveryElement(op))
-      inputs.push_back({op.getDpsInits()[0]});
+    else if (OpOperand *init = op.getDpsInitOperand(0);
+             !writesEveryElement(init))
+      inputs.push_back({init->get(), getAllAxes(init->get())});
   }
 
   Value build(OpBuilder &builder, IRMapping &storage, Type elementType,
@@ -89,12 +95,6 @@ int64_t BodyReader::getResultAxis(AffineExpr loop) {
 }
 
 bool BodyReader::readOperand(OpOperand *operand, Role role) {
-  // An empty reduction gives its initial value.
-  if (op.isDpsInit(operand))
-    for (auto [size, kind] :
-         llvm::zip(op.getStaticLoopRanges(), op.getIteratorTypesArray()))
-      if (size <= 0 && kind == utils::IteratorType::reduction)
-        role = Role::Element;
   auto axes =
       llvm::map_to_vector(op.getMatchingIndexingMap(operand).getResults(),
                           [&](AffineExpr expr) { return getResultAxis(expr); });
@@ -102,13 +102,27 @@ bool BodyReader::readOperand(OpOperand *operand, Role role) {
   return true;
 }
 
+/// Whether `tensor` surely has along `dim` the size of `init` along `axis`.
+static bool hasSizeOf(Value tensor, int64_t dim, Value init, int64_t axis) {
+  if (int64_t size = getShapeOf(init)[axis]; ShapedType::isStatic(size))
+    return size == getShapeOf(tensor)[dim];
+  auto empty = init.getDefiningOp<tensor::EmptyOp>();
+  auto size = empty ? empty.getDynamicSize(axis).getDefiningOp<tensor::DimOp>()
+                    : nullptr;
+  return size && size.getSource() == tensor && size.getConstantIndex() == dim;
+}
+
 bool BodyReader::readExtract(tensor::ExtractOp extract) {
   StorageInput input{extract.getTensor()};
-  for (Value index : extract.getIndices()) {
+  for (auto [dim, index] : llvm::enumerate(extract.getIndices())) {
     auto loop = index.getDefiningOp<linalg::IndexOp>();
-    input.axes.push_back(
+    int64_t axis =
         loop ? getResultAxis(getAffineDimExpr(loop.getDim(), op.getContext()))
-             : -1);
+             : -1;
+    // Unlike an operand, this tensor may be longer than the loop.
+    bool isReadInFull =
+        axis >= 0 && hasSizeOf(input.value, dim, op.getDpsInits()[0], axis);
+    input.axes.push_back(isReadInFull ? axis : -1);
     if (!read(index, Role::Element))
       return false;
   }
@@ -231,8 +245,7 @@ static Inputs getInputs(tensor::ExpandShapeOp op) {
 static Inputs getInputs(tensor::CastOp op) {
   if (!isFloatTensor(op.getSource()))
     return {};
-  return {{op.getSource(),
-           getAxesWhere(op.getSource(), [](int64_t) { return true; })}};
+  return {{op.getSource(), getAllAxes(op.getSource())}};
 }
 
 /// For each dimension of `whole`, its place in a slice that takes all of it.
@@ -261,9 +274,7 @@ static Inputs getInputs(tensor::InsertSliceOp op) {
   for (auto [axis, dim] : llvm::enumerate(getUncutAxes(op, op.getDest())))
     if (dim >= 0)
       axes[dim] = axis;
-  return {
-      {op.getSource(), axes},
-      {op.getDest(), getAxesWhere(op.getDest(), [](int64_t) { return true; })}};
+  return {{op.getSource(), axes}, {op.getDest(), getAllAxes(op.getDest())}};
 }
 
 static Inputs getInputs(tensor::ConcatOp op) {
@@ -375,7 +386,7 @@ struct ArithModel : ModelBase<ArithModel<OpTy>, OpTy> {
     std::optional<Extremum> extremum = Extremum::match(op);
     Inputs inputs = quant_ops::detail::getFloatOperands(op);
     for (StorageInput &input : inputs) {
-      input.axes = getAxesWhere(input.value, [](int64_t) { return true; });
+      input.axes = getAllAxes(input.value);
       input.role = extremum ? getRole(*extremum) : Role::Element;
     }
     return inputs;

@@ -22,9 +22,9 @@ struct StorageInput {
   };
 
   Value value;
-  /// For each dimension, the dimension of the result in which an element has
-  /// the same index, or -1. Parameters can vary only along the former. Empty
-  /// means -1 for all.
+  /// For each dimension, the dimension of the result that has the same size and
+  /// in which an element has the same index, or -1. Parameters can vary only
+  /// along the former. Empty means -1 for all.
   SmallVector<int64_t> axes = {};
   Role role = Role::Element;
 };

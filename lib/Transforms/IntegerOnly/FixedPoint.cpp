@@ -272,7 +272,7 @@ static FailureOr<std::pair<Value, double>> getTerms(Sweep &sweep,
                                                     linalg::LinalgOp op) {
   Value yielded = op.getBlock()->getTerminator()->getOperand(0);
   OpOperand *init = op.getDpsInitOperand(0);
-  if (!writesEveryElement(op))
+  if (!writesEveryElement(init))
     return sweep.refuse("it writes only some of the elements of its result");
   if (!op.payloadUsesValueFromOperand(init))
     return std::pair(yielded, 1.0);

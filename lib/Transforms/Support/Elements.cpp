@@ -21,15 +21,19 @@ bool quant_ops::isElementwise(linalg::LinalgOp op) {
          });
 }
 
-bool quant_ops::writesEveryElement(linalg::LinalgOp op) {
-  OpOperand *init = op.getDpsInitOperand(0);
+bool quant_ops::writesEveryElement(OpOperand *init) {
+  auto op = cast<linalg::LinalgOp>(init->getOwner());
   AffineMap map = op.getMatchingIndexingMap(init);
-  return map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
-         llvm::all_of(llvm::zip(map.getResults(), op.getShape(init)),
-                      [](auto dim) {
-                        return isa<AffineDimExpr>(std::get<0>(dim)) ||
-                               std::get<1>(dim) == 1;
-                      });
+  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return false;
+  for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(init)))
+    if (!isa<AffineDimExpr>(expr) && size != 1)
+      return false;
+  // Nothing is written if another loop is empty, as a dynamic one may be.
+  return llvm::all_of(
+      llvm::enumerate(op.getStaticLoopRanges()), [&](auto loop) {
+        return loop.value() > 0 || map.isFunctionOfDim(loop.index());
+      });
 }
 
 OpOperand *quant_ops::getMatchingOperand(Value value) {

@@ -11,8 +11,9 @@ namespace mlir::quant_ops {
 /// each input, which it may transpose or broadcast.
 bool isElementwise(linalg::LinalgOp op);
 
-/// Whether `op` leaves no element of its one result as it was in `outs`.
-bool writesEveryElement(linalg::LinalgOp op);
+/// Whether the linalg op that has `init` in its `outs` surely leaves no element
+/// of it as it was.
+bool writesEveryElement(OpOperand *init);
 
 /// The operand that a block argument of a linalg op stands for, or null.
 OpOperand *getMatchingOperand(Value value);

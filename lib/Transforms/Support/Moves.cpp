@@ -247,6 +247,7 @@ static LogicalResult checkHoist(Sweep &sweep, StorageOpInterface op,
   if (compares && failed(checkOrder(sweep, quantize)))
     return failure();
   SmallVector<StorageInput> inputs = getStorageInputs(op);
+  DenseMap<Value, GranularityAttrInterface> granularities;
   for (const StorageInput &input : inputs) {
     if (compares && origins.mayBeNaN(input.value))
       return sweep.refuse("it compares values that may be NaN");
@@ -256,11 +257,11 @@ static LogicalResult checkHoist(Sweep &sweep, StorageOpInterface op,
       continue;
     if (!isFloatTensor(input.value))
       return sweep.refuse("no one code stands for a constant in it");
-    if (!getInputGranularity(input, quantize.getType()) ||
-        llvm::any_of(inputs, [&](const StorageInput &other) {
-          return other.value == input.value && other.axes != input.axes &&
-                 !quantize.getType().isPerTensor();
-        }))
+    // An input that is read in several ways is still quantized once.
+    auto granularity = getInputGranularity(input, quantize.getType());
+    if (!granularity ||
+        granularities.try_emplace(input.value, granularity).first->second !=
+            granularity)
       return sweep.refuse("the result's parameters cannot follow its axes");
     if (!compares && isMuchLarger(input.value, op->getResult(0)))
       return sweep.refuse("it reads a small part of its input");

@@ -2,7 +2,7 @@
 
 #include "Transforms/Support/Sweep.h"
 
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "Transforms/Support/Elements.h"
 #include "mlir/IR/Remarks.h"
 #include "quant-ops/Dialect/QuantOps.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
@@ -150,7 +150,8 @@ SmallVector<Operation *> quant_ops::getElementUsers(Value value) {
   for (OpOperand &use : value.getUses()) {
     auto linalgOp = dyn_cast<linalg::LinalgOp>(use.getOwner());
     bool isOverwritten = linalgOp && linalgOp.isDpsInit(&use) &&
-                         !linalgOp.payloadUsesValueFromOperand(&use);
+                         !linalgOp.payloadUsesValueFromOperand(&use) &&
+                         writesEveryElement(&use);
     if (!isOverwritten && !isa<tensor::DimOp>(use.getOwner()))
       users.push_back(use.getOwner());
   }
