@@ -9,6 +9,7 @@ add_quant_ops_library(Transforms
   Report.cpp
   ShareQParams.cpp
   StorageOpModels.cpp
+  Support/Bounds.cpp
   Support/Broadcasts.cpp
   Support/Elements.cpp
   Support/Evaluate.cpp

@@ -1,6 +1,8 @@
 add_quant_ops_library(FromLinalg
-  Elementwise.cpp
+  Dequantize.cpp
   LinalgToQuantOps.cpp
   Loops.cpp
+  Operands.cpp
   Products.cpp
+  Quantize.cpp
   LINK_LIBS QuantOps::Transforms)

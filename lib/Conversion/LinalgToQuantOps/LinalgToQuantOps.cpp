@@ -18,7 +18,8 @@ static void raiseElementwise(Sweep &sweep, Operation *op) {
   if (!type || type.getEncoding())
     return;
   Element result = Element::of(op->getResult(0));
-  if (!result.getOp() || !op->isAncestor(result.getOp()))
+  if (!result.getOp() || !op->isAncestor(result.getOp()) ||
+      !isMemoryEffectFree(op))
     return;
   ImplicitLocOpBuilder b = sweep.at(op->getLoc());
   Value raised = raiseQuantize(b, result);

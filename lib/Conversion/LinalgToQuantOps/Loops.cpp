@@ -9,7 +9,8 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 
 std::optional<LoopTensor> LoopTensor::of(Element element) {
-  if (!element.isTensor())
+  if (!element.isTensor() ||
+      cast<RankedTensorType>(element.value.getType()).getEncoding())
     return std::nullopt;
   LoopTensor result{element.value, {}};
   for (auto [expr, size] :

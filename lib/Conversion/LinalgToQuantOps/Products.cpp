@@ -151,6 +151,14 @@ bool Convolution::classify(Element input, unsigned numLoops) {
     return false;
   image = *x;
 
+  // linalg allows an input that holds no window, if the result is empty.
+  for (Window window : windows) {
+    int64_t size = image.getSize(window.position);
+    int64_t taps = weight.getSize(window.tap);
+    if (size >= 0 && taps > 0 && size <= window.dilation * (taps - 1))
+      return false;
+  }
+
   auto isWindow = [&](unsigned loop) {
     return llvm::any_of(windows, [&](Window w) { return w.position == loop; });
   };
@@ -241,6 +249,8 @@ static std::optional<LoopTensor> getUnflipped(const LoopTensor &weight,
                           .getDefiningOp<tensor::ExtractOp>()
                     : nullptr;
   if (!extract || op->getNumResults() != 1 ||
+      !extract.getTensor().getParentRegion()->isProperAncestor(
+          &op.getRegion()) ||
       !op.getIndexingMapsArray().back().isIdentity())
     return std::nullopt;
   LoopTensor source{extract.getTensor(), {}};

@@ -22,11 +22,25 @@ struct Grid {
 };
 } // namespace
 
-Value Grid::build(ImplicitLocOpBuilder &b, Element element, Type type) const {
-  auto convert = [&](ImplicitLocOpBuilder &inner, Value value) {
-    return convertScalarToDtype(inner, inner.getLoc(), value, type,
-                                /*isUnsignedCast=*/false);
+static Value convert(ImplicitLocOpBuilder &b, Value scalar, Type type) {
+  return convertScalarToDtype(b, b.getLoc(), scalar, type,
+                              /*isUnsignedCast=*/false);
+}
+
+Element quant_ops::convertParameter(ImplicitLocOpBuilder &b, Element parameter,
+                                    Type type) {
+  if (parameter.getType() == type)
+    return parameter;
+  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange elements) {
+    return convert(inner, elements[0], type);
   };
+  parameter.value = parameter.isTensor()
+                        ? createMap(b, parameter.value, type, body)
+                        : body(b, parameter.value);
+  return parameter;
+}
+
+Value Grid::build(ImplicitLocOpBuilder &b, Element element, Type type) const {
   Value value = element.value;
   if (element.isTensor() && element.getVaryingAxes().empty()) {
     Value zero = arith::ConstantIndexOp::create(b, 0);
@@ -34,7 +48,7 @@ Value Grid::build(ImplicitLocOpBuilder &b, Element element, Type type) const {
         b, value, SmallVector(getShapeOf(value).size(), zero));
   }
   if (!isa<TensorType>(value.getType())) {
-    value = foldToConstant(b, convert(b, value));
+    value = foldToConstant(b, convert(b, value, type));
     if (!sizes.empty())
       value =
           createFilledLike(b, tensor::EmptyOp::create(b, sizes, type), value);
@@ -49,7 +63,7 @@ Value Grid::build(ImplicitLocOpBuilder &b, Element element, Type type) const {
                        {map, b.getMultiDimIdentityMap(sizes.size())},
                        SmallVector(sizes.size(), utils::IteratorType::parallel),
                        [&](ImplicitLocOpBuilder &inner, ValueRange elements) {
-                         return convert(inner, elements[0]);
+                         return convert(inner, elements[0], type);
                        }));
 }
 

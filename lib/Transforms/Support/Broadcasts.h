@@ -21,6 +21,9 @@ struct BroadcastParameters {
   Element zeroPoint = {};
 };
 
+/// Builds `parameter`, a scalar or a tensor, as signed numbers of `type`.
+Element convertParameter(ImplicitLocOpBuilder &b, Element parameter, Type type);
+
 /// Builds the real values of `storage`, as `resultType`. If it is the storage
 /// of a quantized value with these same parameters, that value is dequantized.
 Value createDequantize(ImplicitLocOpBuilder &b, Type resultType,

@@ -1,0 +1,58 @@
+//===- Operands.h - The data and parameters of matched code ---------------===//
+
+#ifndef QUANT_OPS_LIB_CONVERSION_LINALGTOQUANTOPS_OPERANDS_H
+#define QUANT_OPS_LIB_CONVERSION_LINALGTOQUANTOPS_OPERANDS_H
+
+#include "Transforms/Support/Bounds.h"
+
+namespace mlir::quant_ops {
+
+template <typename... OpTys>
+bool is(Element element) {
+  return isa_and_present<OpTys...>(element.getOp());
+}
+
+/// Steps over one of `OpTys`, if that is what computes `element`.
+template <typename... OpTys>
+bool skip(Element &element) {
+  if (!is<OpTys...>(element))
+    return false;
+  element = element.getOperand(0);
+  return true;
+}
+
+/// Steps over a `truncf`, if it rounds to nearest even as our ops do.
+bool skipNarrowing(Element &element);
+
+/// Whether the integer op that computes `element` gives poison if it wraps.
+bool hasNoSignedWrap(Element element);
+
+unsigned getWidth(Element element);
+
+/// The storage type for codes of `type`, or null if there is none.
+Type getStorageType(Type type, bool isUnsigned, bool hasZeroPoint);
+
+/// The tensor that holds `element` for each index of a root of `shape`, or
+/// null. One that exists only as a scalar is given a generic of its own.
+Value getData(ImplicitLocOpBuilder &b, Element element,
+              ArrayRef<int64_t> shape);
+
+/// Accepts an f32 that is a constant, or comes from outside the loops and is
+/// not as large as the data. Conversion to f32 makes that f32 of the result.
+std::optional<Element> getRealParameter(ImplicitLocOpBuilder &b,
+                                        Element element);
+
+/// An integer that fits i32.
+struct ZeroPoint {
+  /// Accepts a parameter that is an integer, or a float that provably equals
+  /// one. With `negate`, `element` is minus the zero point.
+  static std::optional<ZeroPoint> match(ImplicitLocOpBuilder &b,
+                                        Element element, bool negate = false);
+
+  Element element;
+  Bounds bounds;
+};
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_CONVERSION_LINALGTOQUANTOPS_OPERANDS_H
