@@ -40,9 +40,15 @@ def ConvertLinalgToQuantOpsPass : Pass<"convert-linalg-to-quant-ops"> {
   let summary = "Recognize quantize, dequantize and their products in linalg";
   let description = [{
     Replaces elementwise code that computes a `quantize` or a `dequantize` in
-    f32, be it one generic or a chain of ops. A quantize must round to nearest
-    even and clamp. Where the source gives a NaN no code or its lowest, ours
-    gives the zero point.
+    f32, be it one generic or a chain of ops, if it provably gives the same value
+    for every input on which the source is not poison.
+
+    | Part | Must be |
+    |---|---|
+    | rounding | to nearest even, also in a `truncf`; a quantize must clamp |
+    | zero point | within i32, by its constants, its type or a clamp; within 2^24 if it is added as a float. A dequantize takes any other float as `zero_point = f32` |
+    | integer add or subtract | unable to wrap, or `overflow<nsw>` |
+    | the code of a NaN | poison, or the zero point. If it is a bound and the scales are positive constants, a select before the `quantize` keeps it, which `--quant-ops-fuse-qdq` drops where no NaN can arrive |
 
     Then replaces each contraction or convolution, named or generic, that has a
     dequantized operand, by `matmul`, `conv` or `conv_transpose` in real form. It
@@ -67,7 +73,13 @@ def ConvertCompositesToQuantOpsPass
 
     The operands are `(x, scale[, zero point])`. The parameters broadcast over
     `x`, and the axes they vary along give the granularity. JAX computes in the
-    type of `x`, and adds the zero point in float; ours is f32, and adds exactly.
+    type of `x`, and adds the zero point in float; ours is f32, and adds an
+    integer exactly.
+
+    A zero point may be a float, or wider than i32. Unless it is known to be
+    whole and to fit i32, it is taken as an f32, and the values are JAX's for
+    f32 data: a dequantize gets `zero_point = f32`, and a quantize becomes one to
+    i32, followed by `trunc(clamp(f32(q) + z))` in a generic.
   }];
   let options = [
     ListOption<"quantizeNames", "quantize-names", "std::string",
@@ -82,12 +94,13 @@ def ConvertQuantToQuantOpsPass : Pass<"convert-quant-to-quant-ops"> {
   let description = [{
     Replaces `quant.qcast` and `quant.dcast`, per tensor, per axis and
     sub-channel, by `quantize` and `dequantize` with constant parameters. Values
-    of those types become their signless storage, also in function signatures
-    and control flow. Ops of dialects that may compute with such types, like
+    of those types become their signless storage, also in function types,
+    constants and control flow. Ops of dialects that may compute with such types, like
     TOSA's, keep them, behind a `quant.scast`.
 
-    Scales are rounded to f32. `quantize` rounds to nearest even and saturates,
-    whereas upstream's own lowering of `qcast` truncates and wraps.
+    Scales are rounded to the expressed type, and then held and used as f32.
+    `quantize` rounds to nearest even and saturates, whereas upstream's own
+    lowering of `qcast` computes in the expressed type, truncates and wraps.
   }];
 }
 
@@ -102,8 +115,10 @@ def ConvertQuantOpsToQuantPass
     stay too.
 
     What those types cannot express is an error: run-time or differing
-    parameters, scales that are not positive, float storage or zero points, short
-    blocks, an e8m0 scale, `reciprocal`, `rounding` and accumulators.
+    parameters, scales that are not positive, float storage or zero points, a zero
+    point outside the storage range, short blocks, an e8m0 scale, `reciprocal`,
+    `rounding`, accumulators, and a function value with quantized types that is
+    not just called.
 
     Upstream's lowering of `qcast` truncates and wraps, and its canonicalizer
     deletes a `qcast` with its `dcast`, so values may change from there on.

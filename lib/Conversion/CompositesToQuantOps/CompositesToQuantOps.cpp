@@ -1,6 +1,8 @@
 //===- CompositesToQuantOps.cpp - JAX's composites ------------------------===//
 
+#include "Dialect/Scalars.h"
 #include "Dialect/Shapes.h"
+#include "Transforms/Support/Bounds.h"
 #include "Transforms/Support/Broadcasts.h"
 #include "Transforms/Support/Sweep.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -89,9 +91,10 @@ static LogicalResult verifySignature(Operation *op, bool quantizes) {
                            "but has ")
            << real << " and " << scale;
   bool hasZeroPoint = op->getNumOperands() == 3;
-  if (hasZeroPoint &&
-      !getElementTypeOrSelf(op->getOperand(2)).isSignlessInteger())
-    return op->emitOpError("needs a signless integer zero point, but has ")
+  Type zeroPoint = getElementTypeOrSelf(op->getOperands().back());
+  if (!zeroPoint.isSignlessInteger() && !isReal(zeroPoint))
+    return op->emitOpError("needs a zero point that is a signless integer, "
+                           "f32, f16 or bf16, but has ")
            << op->getOperand(2).getType();
   MLIRContext *context = op->getContext();
   return QuantizedTensorType::verify(
@@ -109,6 +112,50 @@ static Value bitcast(ImplicitLocOpBuilder &b, Value codes, Type type) {
                                  : tensor::BitcastOp::create(b, type, codes);
 }
 
+/// Builds `trunc(clamp(rne(x / s) + z))` for a float `z`, as JAX has it. Our
+/// own quantize would add such a zero point before it rounds.
+static Value quantizeThenShift(ImplicitLocOpBuilder &b, Value input,
+                               BroadcastParameters parameters,
+                               Type storageType) {
+  QuantizedParts parts;
+  Type type = BroadcastParameters{parameters.scale}.build(
+      b, getShapeOf(input), b.getI32Type(), parts);
+  Value steps = IntReprOp::create(
+      b, QuantizeOp::create(b, type, input, parts.scale, Value(), IntegerAttr(),
+                            IntegerAttr(), UnitAttr()));
+  Type f32 = b.getF32Type();
+  Type code = b.getIntegerType(storageType.getIntOrFloatBitWidth());
+  Bounds range = Bounds::ofWidth(code.getIntOrFloatBitWidth(),
+                                 storageType.isUnsignedInteger());
+  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange v) -> Value {
+    Value sum = arith::AddFOp::create(
+        inner, arith::SIToFPOp::create(inner, f32, v[0]), v[1]);
+    sum = arith::MaxNumFOp::create(inner, sum,
+                                   createFloat(inner, f32, range.least));
+    sum = arith::MinNumFOp::create(inner, sum,
+                                   createFloat(inner, f32, range.greatest));
+    return arith::TruncIOp::create(
+        inner, code, arith::FPToSIOp::create(inner, inner.getI32Type(), sum));
+  };
+  AffineMap all = Element::of(steps).map;
+  return createGeneric(
+      b, {steps, parameters.zeroPoint.value}, createEmptyLike(b, steps, code),
+      {all, parameters.zeroPoint.map, all},
+      SmallVector(all.getNumDims(), utils::IteratorType::parallel), body);
+}
+
+/// Builds the codes, as a signless tensor.
+static Value quantize(ImplicitLocOpBuilder &b, Value input,
+                      BroadcastParameters parameters, Type storageType) {
+  if (parameters.zeroPoint.value && parameters.zeroPoint.getType().isF32())
+    return quantizeThenShift(b, input, parameters, storageType);
+  QuantizedParts parts;
+  Type type = parameters.build(b, getShapeOf(input), storageType, parts);
+  return IntReprOp::create(b, QuantizeOp::create(b, type, input, parts.scale,
+                                                 parts.zeroPoint, IntegerAttr(),
+                                                 IntegerAttr(), UnitAttr()));
+}
+
 static LogicalResult convert(Sweep &sweep, Operation *op, bool quantizes) {
   if (failed(verifySignature(op, quantizes)))
     return failure();
@@ -124,18 +171,22 @@ static LogicalResult convert(Sweep &sweep, Operation *op, bool quantizes) {
   }
 
   ImplicitLocOpBuilder b = sweep.at(op->getLoc());
-  QuantizedParts parts;
-  QuantizedTensorType type =
-      parameters.build(b, getShapeOf(input),
-                       getElementTypeOrSelf(quantizes ? result : input), parts);
+  // Only an integer zero point allows integer products.
+  if (Element &zeroPoint = parameters.zeroPoint; zeroPoint.value) {
+    std::optional<Bounds> bounds = Bounds::of(zeroPoint);
+    bool fits = bounds && Bounds::ofWidth(32).contains(*bounds);
+    if (!fits || !zeroPoint.getType().isInteger())
+      zeroPoint = convertParameter(
+          b, zeroPoint, fits ? Type(b.getI32Type()) : b.getF32Type());
+  }
   if (quantizes) {
-    Value quantized =
-        QuantizeOp::create(b, type, input, parts.scale, parts.zeroPoint,
-                           IntegerAttr(), IntegerAttr(), UnitAttr());
-    sweep.replace(
-        op, bitcast(b, IntReprOp::create(b, quantized), result.getType()));
+    Value codes = quantize(b, input, parameters, getElementTypeOrSelf(result));
+    sweep.replace(op, bitcast(b, codes, result.getType()));
     return success();
   }
+  QuantizedParts parts;
+  QuantizedTensorType type = parameters.build(
+      b, getShapeOf(input), getElementTypeOrSelf(input), parts);
   parts.storage = bitcast(b, input, type.getStorageTensorType());
   sweep.replace(op, createDequantize(b, result.getType(), type, parts));
   return success();

@@ -38,8 +38,8 @@ func.func @invalid(%x: tensor<2x3xf32>, %s: tensor<1xf32>, %t: tensor<2xf32>, %z
   %1 = "stablehlo.composite"(%x, %t) <{name = "inc.quantize"}> : (tensor<2x3xf32>, tensor<2xf32>) -> tensor<2x3xi8>
   // expected-error @+1 {{needs real values and a scale of f32, f16 or bf16, but has 'f64' and 'f32'}}
   %2 = "stablehlo.composite"(%d, %s) <{name = "inc.quantize"}> : (tensor<2x3xf64>, tensor<1xf32>) -> tensor<2x3xi8>
-  // expected-error @+1 {{needs a signless integer zero point}}
-  %3 = "stablehlo.composite"(%x, %s, %s) <{name = "inc.quantize"}> : (tensor<2x3xf32>, tensor<1xf32>, tensor<1xf32>) -> tensor<2x3xi8>
+  // expected-error @+1 {{needs a zero point that is a signless integer, f32, f16 or bf16, but has 'tensor<2x3xf64>'}}
+  %3 = "stablehlo.composite"(%x, %s, %d) <{name = "inc.quantize"}> : (tensor<2x3xf32>, tensor<1xf32>, tensor<2x3xf64>) -> tensor<2x3xi8>
   // expected-error @+1 {{symmetric}}
   %4 = "stablehlo.composite"(%x, %s, %z) <{name = "inc.quantize"}> : (tensor<2x3xf32>, tensor<1xf32>, tensor<1xi32>) -> tensor<2x3xf8E4M3>
   return
