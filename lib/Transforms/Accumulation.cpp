@@ -56,12 +56,11 @@ FailureOr<Accumulation> Accumulation::analyze(Sweep &sweep,
   if (channels <= 0)
     return sweep.refuse("the number of output channels is not static");
 
-  Accumulation result{op, {}};
+  Accumulation result{op, size_t(channels), *getConstantScales(op.getRhs())};
   float sx = getConstantScales(op.getLhs())->front();
-  SmallVector<float> sw = *getConstantScales(op.getRhs());
-  for (int64_t channel : llvm::seq(sw.empty() ? 0 : channels))
-    result.scales.push_back(sx * sw[channel % sw.size()]);
-  if (sw.empty() ||
+  for (float &scale : result.scales)
+    scale *= sx;
+  if (result.scales.empty() ||
       !llvm::all_of(result.scales, [](float s) { return std::isnormal(s); }))
     return sweep.refuse("a product of scales is zero or beyond f32");
   return result;
@@ -93,7 +92,7 @@ double Accumulation::getBound(ArrayRef<double> bias) const {
   double x = getMaxDistance(product.getLhs());
   auto boundWith = [&](ArrayRef<double> weights) {
     double bound = 0;
-    for (size_t channel : llvm::seq(scales.size()))
+    for (size_t channel : llvm::seq(std::max(weights.size(), bias.size())))
       bound = std::max(bound, x * weights[channel % weights.size()] +
                                   (bias.empty() ? 0 : std::abs(bias[channel])));
     return bound;
@@ -106,7 +105,8 @@ double Accumulation::getBound(ArrayRef<double> bias) const {
   return bound;
 }
 
-LogicalResult Accumulation::apply(Sweep &sweep, ArrayRef<double> bias) const {
+FailureOr<Value> Accumulation::apply(Sweep &sweep,
+                                     ArrayRef<double> bias) const {
   if (getBound(bias) > INT32_MAX)
     return sweep.refuse("the sum may not fit i32");
   ProductOpInterface real = op;
@@ -127,7 +127,7 @@ LogicalResult Accumulation::apply(Sweep &sweep, ArrayRef<double> bias) const {
   Operation *sums = b.clone(*real);
   sums->setOperands(operands);
   sums->getResult(0).setType(type);
-  sweep.replace(real,
-                DequantizeOp::create(b, result.getType(), sums->getResult(0)));
-  return success();
+  Value reals = DequantizeOp::create(b, result.getType(), sums->getResult(0));
+  sweep.replace(real, reals);
+  return reals;
 }

@@ -1,9 +1,12 @@
 add_quant_ops_library(Transforms
   Accumulation.cpp
   FuseQDQ.cpp
+  IntegerOnly/Bodies.cpp
+  IntegerOnly/Codes.cpp
   IntegerOnly/Converter.cpp
   IntegerOnly/FixedPoint.cpp
   IntegerOnly/IntegerOnly.cpp
+  IntegerOnly/Products.cpp
   IntegerOnly/Softmax.cpp
   IntegerOnly/Tables.cpp
   Report.cpp

@@ -155,12 +155,12 @@ getIntegerBias(Sweep &sweep, const Accumulation &accumulation) {
   if (!parameters || !isa<MakePerTensorOp, MakePerChannelOp>(make))
     return failure();
   auto codes = evaluateElements(make.getInput());
-  if (!codes || codes->size() != accumulation.scales.size())
+  if (!codes || codes->size() != accumulation.numChannels)
     return failure();
   SmallVector<double> values;
   for (auto [channel, code] : llvm::enumerate(*codes)) {
     Parameter parameter = (*parameters)[channel % parameters->size()];
-    if (parameter.scale != accumulation.scales[channel])
+    if (parameter.scale != accumulation.getScale(channel))
       return failure();
     APInt bits = cast<IntegerAttr>(code).getValue();
     int64_t value = getQuantizedType(bias).isUnsigned() ? bits.getZExtValue()

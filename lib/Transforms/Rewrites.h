@@ -23,14 +23,20 @@ struct Accumulation {
   static FailureOr<Accumulation> analyze(Sweep &sweep, ProductOpInterface op);
 
   /// Replaces a real-form `op` by the accumulator form and a `dequantize`,
-  /// unless the sum with `bias`, which may be empty, could overflow.
-  LogicalResult apply(Sweep &sweep, ArrayRef<double> bias) const;
+  /// which it returns, unless the sum with `bias`, which may be empty, could
+  /// overflow.
+  FailureOr<Value> apply(Sweep &sweep, ArrayRef<double> bias) const;
 
   /// A bound on the magnitude of the sums, with `bias`.
   double getBound(ArrayRef<double> bias) const;
 
+  float getScale(size_t channel) const {
+    return scales[channel % scales.size()];
+  }
+
   ProductOpInterface op;
-  /// `sx * sw` for each output channel.
+  size_t numChannels;
+  /// `sx * sw` for each scale of the weight.
   SmallVector<float> scales;
 };
 

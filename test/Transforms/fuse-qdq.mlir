@@ -147,3 +147,14 @@ func.func @round_trips(%bits: tensor<2x2xi8>, %other: f32) -> (!y, !y, !quant_op
   %3 = quant_ops.quantize %half, %other, %z : (tensor<2x2xf16>, f32, i32) -> !y
   return %0, %1, %2, %3 : !y, !y, !quant_ops.tensor<2x2xi32, symmetric>, !y
 }
+
+// One scale is not repeated for each column.
+// CHECK-LABEL: @many_columns
+//       CHECK: quant_ops.matmul {{.*}} -> !quant_ops.tensor<1x16000000000xi32, symmetric>
+func.func @many_columns(%a: tensor<1x1xi8>, %b: tensor<1x16000000000xi8>) -> tensor<1x16000000000xf32> {
+  %s = arith.constant 0.5 : f32
+  %x = quant_ops.make_per_tensor %a, %s : (tensor<1x1xi8>, f32) -> !quant_ops.tensor<1x1xi8, symmetric>
+  %w = quant_ops.make_per_tensor %b, %s : (tensor<1x16000000000xi8>, f32) -> !quant_ops.tensor<1x16000000000xi8, symmetric>
+  %y = quant_ops.matmul %x, %w : (!quant_ops.tensor<1x1xi8, symmetric>, !quant_ops.tensor<1x16000000000xi8, symmetric>) -> tensor<1x16000000000xf32>
+  return %y : tensor<1x16000000000xf32>
+}

@@ -82,3 +82,25 @@ func.func @float_in_a_branch(%bits: tensor<4xi8>, %flag: i1) -> !q {
   %r = quant_ops.quantize %y, %s : (!f, f32) -> !q
   return %r : !q
 }
+
+// -----
+
+!q = !quant_ops.tensor<4xi8, symmetric>
+!f = tensor<4xf32>
+func.func @too_far_apart(%a: tensor<4xi8>, %b: tensor<4xi8>) -> (!q, !f) {
+  %large = arith.constant 1.0e30 : f32
+  %one = arith.constant 1.0 : f32
+  %p = quant_ops.make_per_tensor %a, %large : (tensor<4xi8>, f32) -> !q
+  %q = quant_ops.make_per_tensor %b, %one : (tensor<4xi8>, f32) -> !q
+  %x = quant_ops.dequantize %p : (!q) -> !f
+  %y = quant_ops.dequantize %q : (!q) -> !f
+  %sum = arith.addf %x, %y : !f
+  // expected-error-re @+1 {{in 64 bits its input may be off by {{.*}}, which is over 0.3 of its step of 1.00e+00}}
+  %0 = quant_ops.quantize %sum, %one : (!f, f32) -> !q
+  // expected-error @+1 {{it compares values as large as 1.28e+32 with steps as small as 1.00e+00, which 64 bits cannot tell apart}}
+  %less = arith.cmpf olt, %x, %y : !f
+  %picked = arith.select %less, %sum, %y : tensor<4xi1>, !f
+  %1 = quant_ops.quantize %picked, %large : (!f, f32) -> !q
+  %2 = quant_ops.dequantize %1 : (!q) -> !f
+  return %0, %2 : !q, !f
+}

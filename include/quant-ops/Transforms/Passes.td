@@ -60,14 +60,25 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
     `dequantize` to a `quantize`. An op that cannot be made integer is an error.
     Scales must be constant and positive, and zero points constant integers.
 
-    | Op | Becomes | Beyond the rounding of the result |
-    |---|---|---|
-    | `requantize` | fixed point, with `rounding` | one step, near a tie |
-    | `conv`, `conv_transpose`, `matmul` | the accumulator form | the bias is rounded to a multiple of `sx * sw`; one that is not constant or could overflow becomes an add |
-    | add, subtract, maximum, minimum, sum pooling, mean | i32 arithmetic | 2^-20 of the largest possible operand or result |
-    | multiply; divide by a constant | an i32 or i64 product | 2^-28 of the largest possible result |
-    | any function of one value of at most 8 bits | a table | nothing |
-    | softmax, as `linalg.softmax` or spelled out | tables of `exp`, and a reciprocal per row | 2^-20; 2^-11 if the input has over 16 bits |
+    | Op | Becomes |
+    |---|---|
+    | `requantize` | fixed point, with `rounding` |
+    | `conv`, `conv_transpose`, `matmul` | the accumulator form; a bias that is not constant or could overflow becomes an add |
+    | add, subtract, multiply, divide by a constant, maximum, minimum, compare, select, sum pooling, mean | integer arithmetic |
+    | any function of one value of at most 8 bits | a table of its float results |
+    | softmax, as `linalg.softmax` or spelled out | tables of `exp`, and a reciprocal per row |
+
+    Each `quantize` rounds a value that is within 0.3 of its own steps of what
+    exact arithmetic makes of the dequantized operands. So a code is off by one
+    step at most, and only near a tie. This holds for every input: the pass
+    bounds the error of each op, uses i32 where that is enough, and i64
+    elsewhere. Where even i64 is not, as when an operand's range is over about
+    2^47 steps of the result, the `quantize` is an error.
+
+    A comparison may go either way if its operands are within 0.3 of the finest
+    step that they come from. The multiplier of a `requantize` has 31 bits, which
+    can add a step to an i32 result. A product whose result is left in float has
+    its bias rounded to a multiple of `sx * sw`.
   }];
   let options = [
     Option<"rounding", "rounding", "::mlir::quant_ops::Rounding",

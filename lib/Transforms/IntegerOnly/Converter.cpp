@@ -2,10 +2,8 @@
 
 #include "Transforms/IntegerOnly/Converter.h"
 
-#include "Dialect/Constants.h"
 #include "Dialect/Scalars.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Rewrites.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
 #include "Transforms/Support/Moves.h"
@@ -15,15 +13,8 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-LogicalResult quant_ops::checkParameters(Sweep &sweep, Value quantized) {
-  QuantizedTensorType type = getQuantizedType(quantized);
-  if (!type.hasIntegerStorage() || type.hasFloatZeroPoint())
-    return sweep.refuse("the storage and the zero point must be integers");
-  if (!getConstantParameters(quantized))
-    return sweep.refuse("the scale and the zero point must be constants");
-  if (!hasPositiveScales(quantized))
-    return sweep.refuse("the scale must be positive and finite");
-  return success();
+double Converter::getBiasError(Value value) const {
+  return biases ? biases->getError(value) : 0;
 }
 
 const Table *Converter::getTable(Value value) {
@@ -35,52 +26,13 @@ const Table *Converter::getTable(Value value) {
   return found == tables.end() ? nullptr : found->second.get();
 }
 
-/// A bound on `abs(code - zeroPoint)`, which for i32 the type makes useless.
-static double getCodeBound(Sweep &sweep, Value quantized) {
-  double bound = getMaxDistance(quantized);
-  auto op = quantized.getDefiningOp<ProductOpInterface>();
-  if (!op)
-    return bound;
-  FailureOr<Accumulation> sums = Accumulation::analyze(sweep, op);
-  if (failed(sums))
-    return bound;
-  SmallVector<double> bias;
-  if (op.getBias()) {
-    std::optional<ConstantData> data = ConstantData::get(op.getBias());
-    if (!data)
-      return bound;
-    for (int64_t i : llvm::seq(data->size()))
-      bias.push_back(data->getInteger(i));
-  }
-  return std::min(bound, sums->getBound(bias));
-}
-
-FailureOr<Fixed> Converter::readQuantized(ImplicitLocOpBuilder &b,
-                                          Value quantized) {
-  if (failed(checkParameters(sweep, quantized)))
-    return failure();
-  QuantizedTensorType type = getQuantizedType(quantized);
-  SmallVector<Parameter> parameters = *getConstantParameters(quantized);
-  double bound = getCodeBound(sweep, quantized), range = 0;
-  if (type.isPerTensor() && bound <= 0x1p31)
-    return Fixed{b.createOrFold<IntReprOp>(quantized), parameters[0].scale,
-                 bound, parameters[0].zeroPoint, type.isUnsigned()};
-  for (Parameter parameter : parameters)
-    range = std::max(range, bound * parameter.scale);
-  float scale = getFinestScale(range);
-  if (!std::isnormal(scale))
-    return sweep.refuse(
-        "its values are too large or too small for an f32 scale");
-  Value common = RequantizeOp::create(
-      b, getPerTensorType(type.getShape(), b.getI32Type(), /*symmetric=*/true),
-      quantized, createFloat(b, b.getF32Type(), scale), Value(), IntegerAttr(),
-      IntegerAttr(), rounding);
-  return Fixed{IntReprOp::create(b, common), scale, Fixed::kLimit + 256};
-}
-
 FailureOr<Fixed> Converter::buildFixed(ImplicitLocOpBuilder &b, Value value) {
-  if (Value source = getDequantizedSource(value))
-    return readQuantized(b, source);
+  if (Value source = getDequantizedSource(value)) {
+    FailureOr<Fixed> x = coder.read(b, source);
+    if (succeeded(x))
+      x->error += getBiasError(value);
+    return x;
+  }
   const Table *table = getTable(value);
   if (!table && isFloatTensor(value))
     if (Element source = Element::of(value).skipCopies();
@@ -101,9 +53,11 @@ FailureOr<Fixed> Converter::buildFixed(ImplicitLocOpBuilder &b, Value value) {
   if (!llvm::all_of(*reals, [](double real) { return std::isfinite(real); }))
     return sweep.refuse("an operand is not always finite");
   if (!table)
-    return createFixedConstant(b, *reals, getShapeOf(value));
-  Fixed x = createFixedConstant(b, *reals, reals->size());
+    return coder.arithmetic.createConstant(b, *reals, getShapeOf(value));
+  Fixed x = coder.arithmetic.createConstant(b, *reals, reals->size());
   x.codes = table->buildLookup(b, x.codes);
+  if (x.bound > 0)
+    x.step = std::ldexp(x.getRange(), -8);
   return x;
 }
 
@@ -142,23 +96,31 @@ FailureOr<Fixed> Converter::buildOnStorage(ImplicitLocOpBuilder &b,
   if (!std::isfinite(range))
     return sweep.refuse("its result may hold a constant that is not finite");
 
-  Type i32 = b.getI32Type();
-  Fixed result{{}, getFinestScale(range), 0x1p30};
+  const FixedArithmetic &arithmetic = coder.arithmetic;
+  Type type = arithmetic.getType();
+  // Rescaling may round a code up by a little, and no code lies beyond this.
+  double limit = arithmetic.getLimit() * (1 + 0x1p-19);
+  Fixed result{{}, arithmetic.getFinestScale(range), range > 0 ? limit : 0};
   IRMapping storage;
-  for (auto &[value, x] : data)
-    storage.map(value, createMap(b, x.codes, i32,
-                                 [&, x = x](ImplicitLocOpBuilder &inner,
-                                            ValueRange v) mutable {
-                                   x.codes = v[0];
-                                   return rescale(inner, x, result.scale).codes;
-                                 }));
+  for (auto [value, x] : data) {
+    auto body = [&, x = x](ImplicitLocOpBuilder &inner, ValueRange v) mutable {
+      x.codes = v[0];
+      x = arithmetic.rescale(inner, x, result.scale);
+      result.error = std::max(result.error, x.error);
+      result.step = std::min(result.step, x.step);
+      return x.codes;
+    };
+    storage.map(value, createMap(b, x.codes, type, body));
+  }
   for (auto [value, real] : constants) {
     Value code = createInteger(
-        b, i32, std::llrint(std::clamp(real / result.scale, -0x1p30, 0x1p30)));
+        b, type, std::llrint(std::clamp(real / result.scale, -limit, limit)));
     storage.map(value,
                 isFloatTensor(value) ? createFilledLike(b, value, code) : code);
+    if (range > 0)
+      result.error = std::max(result.error, result.scale / 2 + range * 0x1p-52);
   }
-  result.codes = op.buildOnStorage(b, storage, i32, /*isUnsigned=*/false);
+  result.codes = op.buildOnStorage(b, storage, type, /*isUnsigned=*/false);
   return result;
 }
 
@@ -166,7 +128,7 @@ FailureOr<Fixed> Converter::build(ImplicitLocOpBuilder &b, Operation *op) {
   if (!getStorageInputs(op).empty())
     return buildOnStorage(b, cast<StorageOpInterface>(op));
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
-    return buildInIntegers(sweep, b, linalgOp,
+    return buildInIntegers(sweep, b, coder.arithmetic, linalgOp,
                            [&](Value value) { return getFixed(value); });
   auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
   if (!softmax || op->getNumResults() != 1)
@@ -175,18 +137,7 @@ FailureOr<Fixed> Converter::build(ImplicitLocOpBuilder &b, Operation *op) {
   FailureOr<Fixed> x = getFixed(softmax.getInput());
   if (failed(x))
     return failure();
-  return buildSoftmax(b, *x, softmax.getDimension());
-}
-
-FailureOr<Value> Converter::makeQuantized(ImplicitLocOpBuilder &b, Fixed x) {
-  auto scale = static_cast<float>(x.scale);
-  if (!std::isnormal(scale) || x.bound > 0x1p31)
-    return sweep.refuse("its values are too large or too small for i32 with an "
-                        "f32 scale");
-  Type type =
-      getPerTensorType(getShapeOf(x.codes), b.getI32Type(), /*symmetric=*/true);
-  return Value(MakePerTensorOp::create(
-      b, type, x.codes, createFloat(b, b.getF32Type(), scale), Value()));
+  return buildSoftmax(b, coder.arithmetic, *x, softmax.getDimension());
 }
 
 LogicalResult Converter::convertQuantize(ImplicitLocOpBuilder &b,
@@ -207,27 +158,20 @@ LogicalResult Converter::convertQuantize(ImplicitLocOpBuilder &b,
     Value values = arith::ConstantOp::create(
         b, DenseElementsAttr::get(
                type.getStorageTensorType().clone(codes.size()), codes));
-    replacements[op] = quant_ops::makeQuantized(
+    replacements[op] = makeQuantized(
         b, op.getLoc(), type,
         {table->buildLookup(b, values), op.getScale(), op.getZeroPoint()});
     return success();
   }
 
-  if (source && failed(checkParameters(sweep, source)))
-    return failure();
-  if (!source ||
-      (!getQuantizedType(source).isPerTensor() && !type.isPerTensor())) {
-    FailureOr<Fixed> x = getFixed(op.getInput());
-    FailureOr<Value> wide =
-        failed(x) ? FailureOr<Value>() : makeQuantized(b, *x);
-    if (failed(wide))
-      return failure();
-    source = *wide;
-  }
-  replacements[op] =
-      RequantizeOp::create(b, type, source, op.getScale(), op.getZeroPoint(),
-                           op.getQminAttr(), op.getQmaxAttr(), rounding);
-  return success();
+  FailureOr<Value> result = failure();
+  if (source && (getQuantizedType(source).isPerTensor() || type.isPerTensor()))
+    result = coder.requantize(b, op, source, getBiasError(op.getInput()));
+  else if (FailureOr<Fixed> x = getFixed(op.getInput()); succeeded(x))
+    result = coder.quantize(b, op, *x);
+  if (succeeded(result))
+    replacements[op] = *result;
+  return result;
 }
 
 /// A float table is built only once something other than a table needs it.
@@ -265,19 +209,8 @@ LogicalResult Converter::convert(Operation *op) {
     return success();
   }
   fixed[result] = *x;
-  FailureOr<Value> quantized = makeQuantized(b, *x);
-  if (succeeded(quantized))
-    replacements[op] = DequantizeOp::create(b, result.getType(), *quantized);
-  return quantized;
-}
-
-void Converter::commit() {
-  sweep.forEach(
-      [&](Operation *op) {
-        if (op->use_empty())
-          sweep.eraseUnused({op});
-        else if (Value value = replacements.lookup(op))
-          sweep.replace(op, value);
-      },
-      Sweep::Order::Backward);
+  FailureOr<Value> reals = coder.dequantize(b, *x, result.getType());
+  if (succeeded(reals))
+    replacements[op] = *reals;
+  return reals;
 }

@@ -3,43 +3,44 @@
 #ifndef QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_CONVERTER_H
 #define QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_CONVERTER_H
 
-#include "Transforms/IntegerOnly/FixedPoint.h"
+#include "Transforms/IntegerOnly/Codes.h"
+#include "Transforms/IntegerOnly/Products.h"
 #include "Transforms/IntegerOnly/Tables.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
 
 namespace mlir::quant_ops {
 
-/// Refuses parameters that integer arithmetic cannot work with.
-LogicalResult checkParameters(Sweep &sweep, Value quantized);
-
 /// Builds the integer form of each float op beside it, in order. Nothing is
 /// replaced until all have one, so what is known of a value stays valid.
 class Converter {
 public:
-  Converter(Sweep &sweep, Rounding rounding)
-      : sweep(sweep),
-        rounding(RoundingAttr::get(sweep.getContext(), rounding)) {}
+  /// `biases` is null if no accumulator that the ops read has a rounded bias.
+  Converter(Sweep &sweep, unsigned width, Rounding rounding,
+            const RoundedBiases *biases)
+      : sweep(sweep), coder{sweep, FixedArithmetic(sweep.getIntegerType(width)),
+                            RoundingAttr::get(sweep.getContext(), rounding)},
+        biases(biases) {}
 
-  /// Refuses if `op` has no integer form.
+  /// Refuses if `op` has no integer form, or none that is close enough.
   LogicalResult convert(Operation *op);
 
-  /// Replaces the ops that were converted.
-  void commit();
+  /// What is to replace `op`, or null.
+  Value getReplacement(Operation *op) const { return replacements.lookup(op); }
 
 private:
+  double getBiasError(Value value) const;
   const Table *getTable(Value value);
   FailureOr<Fixed> getFixed(Value value);
   FailureOr<Fixed> buildFixed(ImplicitLocOpBuilder &b, Value value);
-  FailureOr<Fixed> readQuantized(ImplicitLocOpBuilder &b, Value quantized);
   FailureOr<Fixed> buildOnStorage(ImplicitLocOpBuilder &b,
                                   StorageOpInterface op);
   FailureOr<Fixed> build(ImplicitLocOpBuilder &b, Operation *op);
-  FailureOr<Value> makeQuantized(ImplicitLocOpBuilder &b, Fixed x);
   LogicalResult convertQuantize(ImplicitLocOpBuilder &b, QuantizeOp op);
   bool tabulate(ImplicitLocOpBuilder &b, Operation *op);
 
   Sweep &sweep;
-  RoundingAttr rounding;
+  Coder coder;
+  const RoundedBiases *biases;
   DenseMap<Value, std::unique_ptr<Table>> tables;
   DenseMap<Value, Fixed> fixed;
   DenseMap<Operation *, Value> replacements;

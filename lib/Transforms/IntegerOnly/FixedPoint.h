@@ -1,4 +1,4 @@
-//===- FixedPoint.h - Real numbers as scaled i32 --------------------------===//
+//===- FixedPoint.h - Real numbers as scaled integers ---------------------===//
 
 #ifndef QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_FIXEDPOINT_H
 #define QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_FIXEDPOINT_H
@@ -6,14 +6,18 @@
 #include "Transforms/Support/Sweep.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 
+#include <cmath>
+
 namespace mlir::quant_ops {
 
-/// Reals as `(codes - zeroPoint) * scale`, in a scalar or a tensor.
-struct Fixed {
-  /// What new values are scaled to: it leaves room for rounding, and for the
-  /// difference of two.
-  static constexpr double kLimit = 0x1p30 - 0x1p12;
+/// How many of its own steps a value may be off by before it is rounded to a
+/// code, or compared.
+inline constexpr double kMaxStepsOff = 0.3;
 
+/// Reals as `(codes - zeroPoint) * scale`, in a scalar or a tensor. Each comes
+/// with a bound on its distance from what exact arithmetic gives, so that the
+/// `quantize` at the end can tell whether the integers were wide enough.
+struct Fixed {
   /// The greatest magnitude of the reals.
   double getRange() const { return bound * scale; }
 
@@ -21,23 +25,60 @@ struct Fixed {
   double scale = 1;
   /// The greatest magnitude of `codes - zeroPoint`.
   double bound = 0;
+  /// A real `x` is off by at most `error + relativeError * abs(x)`.
+  double error = 0, relativeError = 0;
+  /// The finest step of the quantized tensors that the reals come from, which
+  /// a comparison must be able to see.
+  double step = INFINITY;
   int64_t zeroPoint = 0;
   bool isUnsigned = false;
 };
 
-/// The scale at which reals up to `range` use all of `Fixed::kLimit`.
-double getFinestScale(double range);
+/// Arithmetic on `Fixed` scalars, in i32 or in i64.
+class FixedArithmetic {
+public:
+  explicit FixedArithmetic(IntegerType type) : type(type) {}
 
-/// Builds the scalar `x` as i32 with no zero point, at `scale` or at its own.
-Fixed center(ImplicitLocOpBuilder &b, Fixed x);
-Fixed rescale(ImplicitLocOpBuilder &b, Fixed x, double scale);
+  IntegerType getType() const { return type; }
+  bool isWide() const { return type.getWidth() == 64; }
+
+  /// What new values are scaled to: it leaves room for rounding, and for the
+  /// difference of two.
+  double getLimit() const { return isWide() ? 0x1p60 : 0x1p30 - 0x1p12; }
+
+  /// The scale at which reals up to `range` use all of the limit.
+  double getFinestScale(double range) const {
+    return range > 0 ? range / getLimit() : 1;
+  }
+
+  /// Builds `x` in our type, with no zero point and no relative error, at its
+  /// own scale or at `scale`. The other methods need such operands.
+  Fixed center(ImplicitLocOpBuilder &b, Fixed x) const;
+  Fixed rescale(ImplicitLocOpBuilder &b, Fixed x, double scale) const;
+
+  Fixed multiply(ImplicitLocOpBuilder &b, Fixed x, Fixed y) const;
+
+  /// Builds `x.codes * y.codes / 2^shift`, which must be within the limit.
+  Value multiplyCodes(ImplicitLocOpBuilder &b, Fixed x, Fixed y,
+                      int shift) const;
+  /// How many units that is off by at most.
+  double getRoundingError(int shift) const {
+    return !shift ? 0 : isWide() ? 2.5 : 0.5;
+  }
+
+  /// Builds a constant of `shape` that holds `reals`, which must be finite.
+  Fixed createConstant(ImplicitLocOpBuilder &b, ArrayRef<double> reals,
+                       ArrayRef<int64_t> shape) const;
+  /// Builds a constant of `shape` that holds `codes` as they are.
+  Value createCodes(ImplicitLocOpBuilder &b, ArrayRef<int64_t> codes,
+                    ArrayRef<int64_t> shape) const;
+
+private:
+  IntegerType type;
+};
 
 /// Builds `(value + 2^(amount - 1)) >> amount`.
 Value shiftAndRound(ImplicitLocOpBuilder &b, Value value, unsigned amount);
-
-/// Builds a constant of `shape` that holds `reals`, which must be finite.
-Fixed createFixedConstant(ImplicitLocOpBuilder &b, ArrayRef<double> reals,
-                          ArrayRef<int64_t> shape);
 
 /// Builds the element of the rank-1 `table` at the unsigned integer `position`.
 Value lookUp(ImplicitLocOpBuilder &b, Value table, Value position);
@@ -45,14 +86,16 @@ Value lookUp(ImplicitLocOpBuilder &b, Value table, Value position);
 /// Builds `op`, an elementwise op or a sum, in integers. `getFixed` gives its
 /// float operands. An integer result is returned as the codes.
 FailureOr<Fixed>
-buildInIntegers(Sweep &sweep, ImplicitLocOpBuilder &b, linalg::LinalgOp op,
+buildInIntegers(Sweep &sweep, ImplicitLocOpBuilder &b,
+                FixedArithmetic arithmetic, linalg::LinalgOp op,
                 function_ref<FailureOr<Fixed>(Value)> getFixed);
 
 /// Replaces `op` by a `linalg.softmax`, if it ends one that is spelled out.
 void recomposeSoftmax(Sweep &sweep, Operation *op);
 
 /// Builds the softmax of `x` along `axis`.
-Fixed buildSoftmax(ImplicitLocOpBuilder &b, Fixed x, int64_t axis);
+Fixed buildSoftmax(ImplicitLocOpBuilder &b, FixedArithmetic arithmetic, Fixed x,
+                   int64_t axis);
 
 } // namespace mlir::quant_ops
 

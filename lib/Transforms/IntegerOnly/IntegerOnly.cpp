@@ -1,18 +1,16 @@
 //===- IntegerOnly.cpp - Leave no float arithmetic ------------------------===//
 
 #include "Dialect/Constants.h"
-#include "Dialect/Shapes.h"
 #include "Transforms/IntegerOnly/Converter.h"
 #include "Transforms/Rewrites.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
 #include "Transforms/Support/Moves.h"
-#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "quant-ops/Transforms/Passes.h"
-
-#include <cmath>
+#include "llvm/ADT/EquivalenceClasses.h"
+#include "llvm/ADT/MapVector.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_INTEGERONLYPASS
@@ -29,65 +27,6 @@ static LogicalResult report(Sweep &sweep, Operation *op) {
 //===----------------------------------------------------------------------===//
 // Preparation
 //===----------------------------------------------------------------------===//
-
-/// Moves the bias of `op` into an add of its own, which any bias fits.
-static void splitBias(Sweep &sweep, ProductOpInterface op) {
-  sweep.setInsertionPointAfter(op);
-  ImplicitLocOpBuilder b = sweep.at(op.getLoc());
-  Value result = op->getResult(0), bias = op.getBias();
-  Type element = getElementTypeOrSelf(result);
-  AffineMap all = Element::of(result).map;
-  SmallVector<OpOperand *> uses(llvm::make_pointer_range(result.getUses()));
-  Value sum = createGeneric(
-      b, {result, bias}, createEmptyLike(b, result, element),
-      {all, all.getSubMap(op.getResultChannelAxis()), all},
-      SmallVector(all.getNumDims(), utils::IteratorType::parallel),
-      [&](ImplicitLocOpBuilder &inner, ValueRange v) -> Value {
-        Value addend =
-            convertScalarToDtype(inner, inner.getLoc(), v[1], element,
-                                 /*isUnsignedCast=*/false);
-        return arith::AddFOp::create(inner, v[0], addend);
-      });
-  for (OpOperand *use : uses)
-    use->set(sum);
-  sweep.modifyOpInPlace(op, [&] { op->eraseOperand(2); });
-}
-
-/// The values of a constant bias, be it float or quantized.
-static std::optional<SmallVector<double>> getRealBias(Value bias) {
-  Value source = getDequantizedSource(bias);
-  if (!source)
-    return evaluateFloats(bias);
-  auto parameters = getConstantParameters(source);
-  Operation *make = source.getDefiningOp();
-  if (!parameters || !isa<MakePerTensorOp, MakePerChannelOp>(make))
-    return std::nullopt;
-  std::optional<ConstantData> codes = ConstantData::get(make->getOperand(0));
-  if (!codes)
-    return std::nullopt;
-  bool isUnsigned = getQuantizedType(source).isUnsigned();
-  return llvm::map_to_vector(llvm::seq(codes->size()), [&](int64_t i) {
-    Parameter p = (*parameters)[i % parameters->size()];
-    return double(codes->getInteger(i, isUnsigned) - p.zeroPoint) * p.scale;
-  });
-}
-
-static LogicalResult useAccumulators(Sweep &sweep, ProductOpInterface op) {
-  FailureOr<Accumulation> accumulation = Accumulation::analyze(sweep, op);
-  if (failed(accumulation))
-    return failure();
-  if (!op.getBias())
-    return accumulation->apply(sweep, {});
-  if (auto bias = getRealBias(op.getBias());
-      bias && bias->size() == accumulation->scales.size()) {
-    for (auto [value, scale] : llvm::zip(*bias, accumulation->scales))
-      value = std::isnan(value) ? INFINITY : std::nearbyint(value / scale);
-    if (succeeded(accumulation->apply(sweep, *bias)))
-      return success();
-  }
-  splitBias(sweep, op);
-  return accumulation->apply(sweep, {});
-}
 
 /// Rewrites arith or math on tensors as the generic that the rest here reads.
 static void generalize(Sweep &sweep, Operation *op) {
@@ -178,7 +117,7 @@ static bool readsDequantized(Operation *op, const Origins &origins) {
           llvm::any_of(llvm::make_pointer_range(*linalgOp.getBlock()), reads));
 }
 
-static LogicalResult convertProducts(Sweep &sweep) {
+static LogicalResult convertProducts(Sweep &sweep, RoundedBiases &biases) {
   Origins origins(sweep.getRoot());
   DenseSet<Operation *> products;
   sweep.forEach([&](Operation *op) {
@@ -187,7 +126,7 @@ static LogicalResult convertProducts(Sweep &sweep) {
   });
   bool converted = true;
   sweep.forEach<ProductOpInterface>([&](ProductOpInterface op) {
-    if (products.contains(op) && failed(useAccumulators(sweep, op)))
+    if (products.contains(op) && failed(biases.useAccumulators(sweep, op)))
       converted = succeeded(report(sweep, op));
   });
   return success(converted);
@@ -210,7 +149,8 @@ static SmallVector<Operation *> findFloatOps(Sweep &sweep) {
   return ops;
 }
 
-static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding) {
+/// Gives the float ops the forms that the converter reads.
+static void normalizeFloatOps(Sweep &sweep) {
   for (Operation *op : findFloatOps(sweep))
     if (op->hasTrait<OpTrait::Elementwise>() && op->getNumResults() == 1 &&
         isa<RankedTensorType>(op->getResult(0).getType())) {
@@ -223,11 +163,66 @@ static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding) {
     if (between.contains(op))
       recomposeSoftmax(sweep, op);
   });
+}
 
-  Converter converter(sweep, rounding);
+/// Calls `fn` on each float operand of `op` and of the ops in a linalg body.
+static void forEachFloatOperand(Operation *op,
+                                function_ref<void(OpOperand &)> fn) {
+  auto visit = [&](Operation *user) {
+    for (OpOperand &operand : user->getOpOperands())
+      if (isFloatTensor(operand.get()))
+        fn(operand);
+  };
+  if (isa<linalg::LinalgOp>(op))
+    op->walk(visit);
+  else
+    visit(op);
+}
+
+/// Converts `ops` in i32, and returns those that need another attempt. Ops that
+/// give floats to one another succeed or fail together.
+static SmallVector<Operation *> tryConverting(Converter &converter,
+                                              ArrayRef<Operation *> ops) {
+  llvm::EquivalenceClasses<Operation *> groups;
+  for (Operation *op : ops) {
+    groups.insert(op);
+    forEachFloatOperand(op, [&](OpOperand &operand) {
+      if (Operation *def = operand.get().getDefiningOp(); groups.contains(def))
+        groups.unionSets(def, op);
+    });
+  }
+  DenseSet<Operation *> failures;
+  for (Operation *op : ops)
+    if (Operation *leader = groups.getLeaderValue(op);
+        !failures.contains(leader) && failed(converter.convert(op)))
+      failures.insert(leader);
+  return llvm::filter_to_vector(ops, [&](Operation *op) {
+    return failures.contains(groups.getLeaderValue(op));
+  });
+}
+
+/// Makes `ops` read accumulators with their whole bias, and returns the ops
+/// that add what was missing.
+static SmallVector<Operation *> correctBiases(const RoundedBiases &biases,
+                                              ArrayRef<Operation *> ops) {
+  llvm::MapVector<Value, Value> corrected;
+  for (Operation *op : ops)
+    forEachFloatOperand(op, [&](OpOperand &operand) {
+      Value sums = operand.get();
+      if (!corrected.contains(sums) && biases.getError(sums) > 0)
+        corrected[sums] = biases.buildCorrected(sums);
+      if (Value value = corrected.lookup(sums))
+        operand.set(value);
+    });
+  return llvm::map_to_vector(
+      corrected, [](auto &entry) { return entry.second.getDefiningOp(); });
+}
+
+static LogicalResult convertOrReport(Sweep &sweep, Converter &converter,
+                                     ArrayRef<Operation *> ops) {
   // An op that only follows a failure is not reported again.
   DenseSet<Operation *> failures;
-  for (Operation *op : findFloatOps(sweep)) {
+  for (Operation *op : ops) {
     bool follows = llvm::any_of(op->getOperands(), [&](Value operand) {
       return isFloatTensor(operand) &&
              failures.contains(operand.getDefiningOp());
@@ -241,9 +236,31 @@ static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding) {
     if (op->hasTrait<OpTrait::IsTerminator>())
       failures.insert(op->getParentOp());
   }
-  if (failures.empty())
-    converter.commit();
   return success(failures.empty());
+}
+
+static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding,
+                                     const RoundedBiases &biases) {
+  normalizeFloatOps(sweep);
+  Converter narrow(sweep, /*width=*/32, rounding, &biases);
+  SmallVector<Operation *> rest = tryConverting(narrow, findFloatOps(sweep));
+  SmallVector<Operation *> wideOps = correctBiases(biases, rest);
+  wideOps.append(rest);
+  Converter wide(sweep, /*width=*/64, rounding, /*biases=*/nullptr);
+  if (failed(convertOrReport(sweep, wide, wideOps)))
+    return failure();
+
+  DenseSet<Operation *> isWide(llvm::from_range, wideOps);
+  sweep.forEach(
+      [&](Operation *op) {
+        Converter &converter = isWide.contains(op) ? wide : narrow;
+        if (op->use_empty())
+          sweep.eraseUnused({op});
+        else if (Value value = converter.getReplacement(op))
+          sweep.replace(op, value);
+      },
+      Sweep::Order::Backward);
+  return success();
 }
 
 static LogicalResult useFixedPoint(Sweep &sweep, Rounding rounding) {
@@ -273,8 +290,9 @@ struct IntegerOnly : quant_ops::impl::IntegerOnlyPassBase<IntegerOnly> {
     shareParameters(sweep, /*explain=*/false);
     foldConstants(getOperation());
     fuseQDQ(sweep, /*explain=*/false);
-    if (failed(convertProducts(sweep)) ||
-        failed(convertFloatOps(sweep, rounding)) ||
+    RoundedBiases biases;
+    if (failed(convertProducts(sweep, biases)) ||
+        failed(convertFloatOps(sweep, rounding, biases)) ||
         failed(useFixedPoint(sweep, rounding)))
       signalPassFailure();
   }

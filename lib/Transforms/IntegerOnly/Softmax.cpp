@@ -1,10 +1,11 @@
 //===- Softmax.cpp - Softmax in integers ----------------------------------===//
 
 #include "Dialect/Scalars.h"
-
+#include "Dialect/Shapes.h"
 #include "Transforms/IntegerOnly/FixedPoint.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
+#include "Utils/Arithmetic.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
@@ -65,56 +66,80 @@ void quant_ops::recomposeSoftmax(Sweep &sweep, Operation *op) {
               ->getResult(0));
 }
 
-/// Exponentials and probabilities have this many bits after the point.
+/// Probabilities have this many bits after the point, and so have exponentials
+/// in i32. In i64, exponentials have twice as many.
 static constexpr int kFractionBits = 30;
-
-/// Builds `exp(-i * step)` for each `i` below `count`.
-static Value createExpTable(ImplicitLocOpBuilder &b, double step,
-                            int64_t count) {
-  auto entries = llvm::map_to_vector(llvm::seq(count), [&](int64_t i) {
-    return static_cast<int32_t>(
-        std::lround(std::ldexp(std::exp(-step * i), kFractionBits)));
-  });
-  return arith::ConstantOp::create(b, b.getI32TensorAttr(entries));
-}
 
 namespace {
 /// Gives `exp(-distance * scale)` from one table, or if that would be long, as
-/// the product of one for the distance's low byte and one for the rest.
+/// the product of a table for each byte of the distance.
 class Exponential {
 public:
-  Exponential(ImplicitLocOpBuilder &b, double scale, double maxDistance) {
-    constexpr double kVanishes = 22;
-    limit = std::min(maxDistance, std::ceil(kVanishes / scale));
-    shift = std::max<int>(llvm::bit_width<uint64_t>(limit) - 17, 0);
+  Exponential(ImplicitLocOpBuilder &b, FixedArithmetic arithmetic, double scale,
+              double maxDistance)
+      : arithmetic(arithmetic), bits(kFractionBits << arithmetic.isWide()) {
+    // From this exponent on, the result rounds to zero.
+    double vanishes = std::ceil((bits + 1) * llvm::numbers::ln2);
+    maxDistance = std::min(maxDistance, std::ceil(vanishes / scale));
+    // Distances are unsigned, and need room to be rounded.
+    double room = std::ldexp(1 - 0x1p-16, arithmetic.getType().getWidth());
+    limit = std::min(maxDistance, room);
+    exponentError = (maxDistance - limit) * scale;
+    size_t maxTables = arithmetic.isWide() ? 4 : 2;
+    shift = std::max<int>(
+        llvm::bit_width<uint64_t>(limit) - (8 * maxTables + 1), 0);
     scale = std::ldexp(scale, shift);
+    exponentError += shift ? scale / 2 : 0;
     int64_t count = (limit >> shift) + 2;
-    fine = createExpTable(b, scale, count <= 512 ? count : 256);
-    if (count > 512)
-      coarse = createExpTable(b, scale * 256, count / 256 + 1);
+    for (; count > 512 && tables.size() + 1 < maxTables; scale *= 256) {
+      addTable(b, scale, 256);
+      count = count / 256 + 1;
+    }
+    addTable(b, scale, count);
   }
 
   Value build(ImplicitLocOpBuilder &b, Value distance) const {
-    auto i32 = [&](int64_t c) { return createInteger(b, b.getI32Type(), c); };
-    distance = arith::MinUIOp::create(b, distance, i32(limit));
-    distance = shiftAndRound(b, distance, shift);
-    if (!coarse)
-      return lookUp(b, fine, distance);
-    auto wide = [&](Value table, Value position) {
-      return arith::ExtUIOp::create(b, b.getI64Type(),
-                                    lookUp(b, table, position));
-    };
-    Value low = wide(fine, arith::AndIOp::create(b, distance, i32(255)));
-    Value high = wide(coarse, arith::ShRUIOp::create(b, distance, i32(8)));
-    Value product = arith::MulIOp::create(b, low, high);
-    return arith::TruncIOp::create(b, b.getI32Type(),
-                                   shiftAndRound(b, product, kFractionBits));
+    distance = withConstant<arith::MinUIOp>(b, distance, limit);
+    distance =
+        withConstant<arith::AddIOp>(b, distance, (int64_t(1) << shift) / 2);
+    Fixed product;
+    for (auto [byte, table] : llvm::enumerate(tables)) {
+      Value position =
+          withConstant<arith::ShRUIOp>(b, distance, shift + 8 * byte);
+      if (byte + 1 < tables.size())
+        position = withConstant<arith::AndIOp>(b, position, 255);
+      Fixed factor{lookUp(b, table, position), 1, std::ldexp(1, bits)};
+      if (byte)
+        factor.codes = arithmetic.multiplyCodes(b, product, factor, bits);
+      product = factor;
+    }
+    return product.codes;
   }
 
+  /// How far a result may be from that for an exponent within `exponentError`.
+  double getError() const {
+    double units = 0.5 * tables.size() +
+                   arithmetic.getRoundingError(bits) * (tables.size() - 1);
+    return std::ldexp(units, -bits);
+  }
+
+  double exponentError;
+
 private:
+  /// Adds `exp(-i * step)` for each `i` below `count`.
+  void addTable(ImplicitLocOpBuilder &b, double step, int64_t count) {
+    auto entries =
+        llvm::map_to_vector(llvm::seq(count), [&](int64_t i) -> int64_t {
+          return std::llround(std::ldexp(std::exp(-step * i), bits));
+        });
+    tables.push_back(arithmetic.createCodes(b, entries, count));
+  }
+
+  FixedArithmetic arithmetic;
+  int bits;
   int64_t limit;
   unsigned shift;
-  Value fine, coarse;
+  SmallVector<Value> tables;
 };
 } // namespace
 
@@ -138,57 +163,109 @@ static Value buildReciprocal(ImplicitLocOpBuilder &b, Value sum) {
   return ShRUIOp::create(b, refined, excess);
 }
 
-Fixed quant_ops::buildSoftmax(ImplicitLocOpBuilder &b, Fixed x, int64_t axis) {
+/// Builds the reduction of `input` along `axis`, from the scalar `start`.
+static Value reduceRows(ImplicitLocOpBuilder &b, Value input, int64_t axis,
+                        Value start, ElementFn fn) {
+  AffineMap all = Element::of(input).map;
+  auto sizes = tensor::getMixedSizes(b, b.getLoc(), input);
+  sizes.erase(sizes.begin() + axis);
+  Value empty = tensor::EmptyOp::create(b, sizes, start.getType());
+  SmallVector iterators(all.getNumDims(), utils::IteratorType::parallel);
+  iterators[axis] = utils::IteratorType::reduction;
+  return createGeneric(b, input, createFilledLike(b, empty, start),
+                       {all, all.dropResult(axis)}, iterators, fn);
+}
+
+/// Builds the sums of `weights` as i64 with `kFractionBits`. The halves of wide
+/// weights are summed apart, so that no length of a row can overflow.
+static Value sumWeights(ImplicitLocOpBuilder &b, Value weights, int64_t axis) {
+  using Builder = ImplicitLocOpBuilder;
+  Type i64 = b.getI64Type();
+  auto sum = [&](function_ref<Value(Builder &, Value)> getTerm) {
+    return reduceRows(b, weights, axis, createInteger(b, i64, 0),
+                      [&](Builder &inner, ValueRange v) -> Value {
+                        return arith::AddIOp::create(inner, v[1],
+                                                     getTerm(inner, v[0]));
+                      });
+  };
+  if (getElementTypeOrSelf(weights) != i64)
+    return sum([&](Builder &inner, Value weight) {
+      return resizeInteger(inner, weight, i64, /*isUnsigned=*/true);
+    });
+  Value high = sum([](Builder &inner, Value weight) {
+    return withConstant<arith::ShRSIOp>(inner, weight, kFractionBits);
+  });
+  Value low = sum([](Builder &inner, Value weight) {
+    return withConstant<arith::AndIOp>(inner, weight,
+                                       llvm::maxUIntN(kFractionBits));
+  });
+  AffineMap all = Element::of(high).map;
+  return createGeneric(
+      b, {high, low}, createEmptyLike(b, high, i64), {all, all, all},
+      SmallVector(all.getNumDims(), utils::IteratorType::parallel),
+      [](Builder &inner, ValueRange v) -> Value {
+        return arith::AddIOp::create(inner, v[0],
+                                     shiftAndRound(inner, v[1], kFractionBits));
+      });
+}
+
+Fixed quant_ops::buildSoftmax(ImplicitLocOpBuilder &b,
+                              FixedArithmetic arithmetic, Fixed x,
+                              int64_t axis) {
   using namespace arith;
   using Builder = ImplicitLocOpBuilder;
-  Type i32 = b.getI32Type(), i64 = b.getI64Type();
-  AffineMap all = Element::of(x.codes).map, rows = all.dropResult(axis);
-  SmallVector parallel(all.getNumDims(), utils::IteratorType::parallel);
-  auto reduce = [&](Value input, Value start, ElementFn fn) {
-    auto sizes = tensor::getMixedSizes(b, b.getLoc(), input);
-    sizes.erase(sizes.begin() + axis);
-    Value empty = tensor::EmptyOp::create(b, sizes, start.getType());
-    auto iterators = parallel;
-    iterators[axis] = utils::IteratorType::reduction;
-    return createGeneric(b, input, createFilledLike(b, empty, start),
-                         {all, rows}, iterators, fn);
-  };
-  auto withRow = [&](Value input, Value row, ElementFn fn) {
-    return createGeneric(b, {input, row}, createEmptyLike(b, input, i32),
-                         {all, rows, all}, parallel, fn);
+  IntegerType type = arithmetic.getType(), i32 = b.getI32Type(),
+              i64 = b.getI64Type();
+  AffineMap all = Element::of(x.codes).map;
+  auto withRow = [&](Value input, Value row, Type element, ElementFn fn) {
+    return createGeneric(
+        b, {input, row}, createEmptyLike(b, input, element),
+        {all, all.dropResult(axis), all},
+        SmallVector(all.getNumDims(), utils::IteratorType::parallel), fn);
   };
   auto widen = [&](Builder &inner, Value code) {
-    return center(inner, {code, x.scale, x.bound, 0, x.isUnsigned}).codes;
+    return resizeInteger(inner, code, type, x.isUnsigned);
   };
 
-  Value maxima =
-      reduce(x.codes, createInteger(b, i32, INT32_MIN),
-             [&](Builder &inner, ValueRange v) -> Value {
-               return MaxSIOp::create(inner, v[1], widen(inner, v[0]));
-             });
+  Value lowest = createInteger(b, type, llvm::minIntN(type.getWidth()));
+  Value maxima = reduceRows(
+      b, x.codes, axis, lowest, [&](Builder &inner, ValueRange v) -> Value {
+        return MaxSIOp::create(inner, v[1], widen(inner, v[0]));
+      });
   double span =
       std::ldexp(1, getElementTypeOrSelf(x.codes).getIntOrFloatBitWidth());
-  Exponential exp(b, x.scale,
-                  std::min({2 * x.bound, span - 1, 0x1p31 - 0x1p16}));
-  Value weights = withRow(x.codes, maxima, [&](Builder &inner, ValueRange v) {
-    return exp.build(inner, SubIOp::create(inner, v[1], widen(inner, v[0])));
-  });
-  Value sums = reduce(weights, createInteger(b, i64, 0),
-                      [&](Builder &inner, ValueRange v) -> Value {
-                        Value weight = ExtUIOp::create(inner, i64, v[0]);
-                        return AddIOp::create(inner, v[1], weight);
-                      });
-  Value reciprocals =
-      createMap(b, sums, i64, [&](Builder &inner, ValueRange v) {
+  Exponential exp(b, arithmetic, x.scale, std::min(2 * x.bound, span - 1));
+  Value weights =
+      withRow(x.codes, maxima, type, [&](Builder &inner, ValueRange v) {
+        return exp.build(inner,
+                         SubIOp::create(inner, v[1], widen(inner, v[0])));
+      });
+  Value reciprocals = createMap(
+      b, sumWeights(b, weights, axis), i64, [&](Builder &inner, ValueRange v) {
         // An empty row has no sum to divide by.
         Value one = createInteger(inner, i64, 1 << kFractionBits);
         return buildReciprocal(inner, MaxSIOp::create(inner, v[0], one));
       });
-  Value codes =
-      withRow(weights, reciprocals, [&](Builder &inner, ValueRange v) -> Value {
-        Value product =
-            MulIOp::create(inner, ExtUIOp::create(inner, i64, v[0]), v[1]);
+  Value codes = withRow(
+      weights, reciprocals, i32, [&](Builder &inner, ValueRange v) -> Value {
+        Value weight = arithmetic.isWide()
+                           ? shiftAndRound(inner, v[0], kFractionBits)
+                           : ExtUIOp::create(inner, i64, v[0]);
+        Value product = MulIOp::create(inner, weight, v[1]);
         return TruncIOp::create(inner, i32, shiftAndRound(inner, product, 31));
       });
-  return {codes, std::ldexp(1, -kFractionBits), 0x1p30 + 4};
+
+  // Exponents that are off change a weight and the sum by a factor each. The
+  // sum is at least 1, and has the error of each weight in it. The rest is that
+  // of the reciprocal, and the roundings of the last product.
+  Fixed result{codes, std::ldexp(1, -kFractionBits), 0x1p30 + 4};
+  double exponentError =
+      x.error + x.relativeError * x.getRange() + exp.exponentError;
+  int64_t length = getShapeOf(x.codes)[axis];
+  double terms = ShapedType::isDynamic(length) ? 0x1p32 : length;
+  result.error = exp.getError() + 4 * result.scale;
+  result.relativeError = std::expm1(2 * std::min(exponentError, 8.0)) +
+                         terms * exp.getError() + 0x1p-27;
+  result.step = 0x1p-16;
+  return result;
 }

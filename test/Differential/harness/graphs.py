@@ -10,12 +10,22 @@ from dataclasses import replace
 import numpy as np
 
 from . import contractions, elementwise, formats, operands, oracle, upstream
-from .elementwise import dequantized
 from .oracle import Scheme
 from .program import tensor
 
 FUSE, SHARE = "--quant-ops-fuse-qdq", "--quant-ops-share-qparams"
 FLOAT_OPERAND = r"quant_ops\.(conv|matmul)\w* .*: \((tensor|![^>]*>+, tensor)"
+# How far --quant-ops-integer-only may move a value before it is rounded, in steps of the result.
+INTEGER_STEPS = 0.3
+
+
+def dequantized(p, q):
+    """The bound of integer arithmetic is on the distance from exact values."""
+    x = elementwise.dequantized(p, q)
+    if not p.is_integer_only:
+        return x
+    s, z = (q.scheme.spread(part, q.shape) for part in (q.scale, q.zero_point))
+    return replace(x, data=(q.data - z) * np.float64(s))
 
 
 def fitted(p, x, scheme):
@@ -130,11 +140,6 @@ def product(p, q):
     scales = q.scale * np.resize(w_scale, op.channels)
     b = bias(p, op.channels, scales)
     y = contractions.real_result(op, x, w, b)
-    if p.is_integer_only:
-        y = replace(y, slack=y.slack + op.along_channels(scales) / 2)
-        # A bias that could overflow is added afterwards, at one scale for all channels.
-        if b and np.any(np.abs(b.data) > 2.0**30 * scales):
-            y = replace(y, slack=y.slack + 2.0**-28 * np.abs(b.data).max())
     if b and c.chance("separate bias", 3):
         sums = p.op(op.op, [x, w], contractions.real_result(op, x, w, None), op.attributes)
         return replace(upstream.with_vector(p, "add", sums, b, op.y_axis), slack=y.slack)
@@ -230,14 +235,14 @@ def scaled(p, x):
 
 
 def softmax(p, x):
-    return upstream.softmax(p, x, p.choices.pick("axis", range(1, len(x.shape))))
-
-
-def at_one_scale(p, result, operand):
-    """In integers, a large operand sets the scale even where a minimum or a clamp drops it."""
+    axis = p.choices.pick("axis", range(1, len(x.shape)))
+    y = upstream.softmax(p, x, axis)
     if not p.is_integer_only:
-        return result
-    return replace(result, slack=result.slack + 2.0**-28 * np.abs(operand).max(initial=0))
+        return y
+    # Only the slack of the input is passed on. One this large allows any result.
+    shift = np.broadcast_to(x.slack, x.shape).max(axis, keepdims=True)
+    growth = np.where(shift > 100, 1, y.data * np.expm1(2 * np.minimum(shift, 100)))
+    return replace(y, slack=np.minimum(growth, 1))
 
 
 def layers(p):
@@ -253,15 +258,87 @@ def layers(p):
         x = c.pick("layer", [dequantized, product, product, product, join, arithmetic, function])(
             p, q
         )
-        x = at_one_scale(p, x, oracle.dequantize(q.data, *q.parameters))
         for _ in range(c.pick("followers", [0, 1, 1, 2])):
-            follow = c.pick("follower", [clamp, clamp, move, move, average, scaled, softmax])
-            y = follow(p, x)
-            x = y if follow is softmax else at_one_scale(p, y, x.data)
+            x = c.pick("follower", [clamp, clamp, move, move, average, scaled, softmax])(p, x)
         scheme = activation_scheme(c)
-        steps = p.is_integer_only * (0.3 if formats.width(scheme.storage) <= 8 else 4)
-        q = quantized(p, x, scheme, *fitted(p, x, scheme), steps)
+        q = quantized(p, x, scheme, *fitted(p, x, scheme), p.is_integer_only * INTEGER_STEPS)
         p.output(operands.storage_of(p, q))
+
+
+def with_scales(p, data, scheme, s, z):
+    storage = p.argument(tensor(data, scheme.storage))
+    s = p.constant(operands.parameter(np.float32(s), "f32", scheme, storage))
+    z = scheme.zero_point and p.constant(operands.parameter(z, "i32", scheme, storage))
+    return dequantized(p, operands.make(p, storage, scheme, s, z))
+
+
+def exactly(p, name, x, y):
+    return replace(upstream.binary(p, name, x, y), slack=0.0)
+
+
+def fine_bias(p, shape, step):
+    """A product whose sums are mostly 0, with a bias far below one of their steps."""
+    c, scheme = p.choices, Scheme("i8", None, None)
+    op = contractions.matrix_product(shape[:1], (), shape[1], 2, shape[2], False)
+    x = with_scales(p, operands.sprinkle(c, np.zeros(op.x_shape, int), [1, -1]), scheme, 1, None)
+    s = p.constant(operands.parameter(np.float32(step * 2**20), "f32", scheme, x))
+    w = dequantized(p, constant(p, operands.codes(c, op.w_shape, "i8"), scheme, (s, None)))
+    b = p.constant(tensor(np.float32(c.data.uniform(-100, 100, op.channels) * step)))
+    return p.op(op.op, [x, w, b], contractions.real_result(op, x, w, b), op.attributes)
+
+
+def far_apart(p):
+    """A result as fine as a small operand, beside a large one that is mostly 0 or cancels."""
+    c, shape = p.choices, (2, 3, p.choices.pick("width", [5, 40]))
+
+    def operand(size, share):
+        scheme = replace(activation_scheme(c), granularity=c.pick("axis", [None, None, 1]))
+        dims, (low, high) = scheme.parameter_shape(shape), formats.limits(scheme.storage)
+        s = size * 2.0 ** c.data.uniform(-1, 1, dims) / (high - low)
+        z = c.data.randint(low, high + 1, dims) * bool(scheme.zero_point)
+        data = operands.codes(c, shape, scheme.storage)
+        data = np.where(c.data.random_sample(shape) < share, data, scheme.spread(z, shape))
+        return data.astype(np.int64), scheme, s, z
+
+    size = 2.0 ** c.pick("size", [2, -10, 8])
+    small = with_scales(p, *operand(size, 1))
+    parts = operand(size * 2.0 ** c.pick("apart", [8, 16, 20, 24, 26]), 0.3)
+    large = with_scales(p, *parts)
+    kind = c.pick("kind", ["add", "sub", "min", "max", "cancel", "cancel", "compare", "bias"])
+    if kind == "cancel":
+        x = exactly(p, "sub", exactly(p, "add", large, small), with_scales(p, *parts))
+    elif kind == "compare":
+        zero = upstream.number(p, 0).name
+        body = [
+            "%s = arith.addf %a, %b : f32",
+            f"%p = arith.cmpf ogt, %s, {zero} : f32",
+            f"%y = arith.select %p, {zero}, %b : f32",
+        ]
+        total = large.data + small.data
+        x = upstream.like(small, np.where(total > 0, 0, small.data))
+        x = upstream.generic(p, [large, small], upstream.empty(p, x, x), x, body)
+    elif kind == "bias":
+        x = fine_bias(p, shape, size / 256)
+    else:
+        x = exactly(p, kind, large, small)
+
+    # The result covers what the small operand alone would give, and the rest saturates.
+    reach = size
+    follower = c.pick("follower", [None, None, "mul", "move", "sum", "softmax"])
+    if follower == "mul":
+        x = upstream.binary(p, "mul", x, with_scales(p, *operand(1, 1)))
+    elif follower == "move":
+        x = move(p, x)
+    elif follower == "sum":
+        x = upstream.with_number(p, "mul", upstream.total(p, x, 2), 1 / shape[2])
+    elif follower == "softmax" and size < 100:
+        x, reach = softmax(p, x), 1
+    scheme = replace(activation_scheme(c), granularity=c.pick("result axis", [None, None, 1]))
+    like = reach * c.data.uniform(0.5, 1, x.shape) * c.data.choice([-1, 1], x.shape)
+    s, z = oracle.choose_parameters(np.float32(like), scheme)
+    s = p.constant(operands.parameter(s, "f32", scheme, x))
+    z = scheme.zero_point and p.constant(operands.parameter(z, "i32", scheme, x))
+    p.output(operands.storage_of(p, quantized(p, x, scheme, s, z, INTEGER_STEPS)))
 
 
 def network(p):
@@ -283,8 +360,8 @@ def integer_only(p):
             "--resolve-shaped-type-result-dims",
             "--canonicalize",
         ]
-        p.forbidden = [r".*f32.*"]
-    layers(p)
+        p.forbidden = [r".*f32.*", r".*f64.*"]
+    p.choices.pick("program", [layers, far_apart])(p)
 
 
 def storage_ops(p):
