@@ -3,7 +3,6 @@
 #include "Dialect/Shapes.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Sweep.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
 
 using namespace mlir;
@@ -319,17 +318,25 @@ static Role getPaddingRole(tensor::PadOp pad, Operation *user) {
   return getCommonRole(roles);
 }
 
+/// The role that the padding has for every user. Each of them may ask for it,
+/// so this stops at the first that is no pooling.
+static Role getPaddingRole(tensor::PadOp pad) {
+  SmallVector<Role> roles;
+  for (Operation *user : pad->getUsers())
+    if (!isa<tensor::DimOp>(user) &&
+        roles.emplace_back(getPaddingRole(pad, user)) == Role::Element)
+      break;
+  return getCommonRole(roles);
+}
+
 static Inputs getInputs(tensor::PadOp op) {
   Value padding = op.getConstantPaddingValue();
   if (!padding || !getSplatConstant(padding))
     return {};
   llvm::SmallBitVector padded = op.getPaddedDims();
-  auto roles = llvm::map_to_vector(getElementUsers(op), [&](Operation *user) {
-    return getPaddingRole(op, user);
-  });
   return {{op.getSource(),
            getAxesWhere(op.getSource(), [&](int64_t d) { return !padded[d]; })},
-          {padding, {}, getCommonRole(roles)}};
+          {padding, {}, getPaddingRole(op)}};
 }
 
 //===----------------------------------------------------------------------===//
