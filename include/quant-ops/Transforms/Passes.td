@@ -73,7 +73,7 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
     step at most, and only near a tie. This holds for every input: the pass
     bounds the error of each op, uses i32 where that is enough, and i64
     elsewhere. Where even i64 is not, as when an operand's range is over about
-    2^47 steps of the result, the `quantize` is an error.
+    2^52 steps of the result, the `quantize` is an error.
 
     A comparison may go either way if its operands are within 0.3 of the finest
     step that they come from. The multiplier of a `requantize` has 31 bits, which

@@ -107,9 +107,7 @@ FailureOr<Fixed> BodyBuilder::scaleBy(Value value, double factor) {
         b, *x, std::max(x->scale, arithmetic.getFinestScale(x->getRange())));
     x->codes = arith::SubIOp::create(b, createCode(0), x->codes);
   }
-  x->scale *= std::abs(factor);
-  x->error *= std::abs(factor);
-  x->step *= std::abs(factor);
+  x->scaleBy(std::abs(factor));
   return x;
 }
 
@@ -124,8 +122,12 @@ FailureOr<Fixed> BodyBuilder::multiply(Value lhs, Value rhs) {
 }
 
 FailureOr<Fixed> BodyBuilder::divide(Value lhs, Value rhs) {
-  if (std::optional<double> divisor = getSplatFloat(rhs))
-    return scaleBy(lhs, 1 / *divisor);
+  if (std::optional<double> divisor = getSplatFloat(rhs)) {
+    FailureOr<Fixed> x = scaleBy(lhs, 1 / *divisor);
+    if (succeeded(x))
+      x->error += x->getRange() * kReciprocalError;
+    return x;
+  }
   if (!reciprocals.contains(rhs))
     return sweep.refuse("it divides by a value that is not constant");
   return multiply(lhs, rhs);
@@ -280,7 +282,9 @@ convertInput(ImplicitLocOpBuilder &b, FixedArithmetic arithmetic, Value input,
   if (!reals)
     return getFixed(input);
   reciprocals.insert(argument);
-  return arithmetic.createConstant(b, *reals, getShapeOf(input));
+  Fixed x = arithmetic.createConstant(b, *reals, getShapeOf(input));
+  x.relativeError = kReciprocalError;
+  return x;
 }
 
 FailureOr<Fixed>

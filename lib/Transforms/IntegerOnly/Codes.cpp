@@ -220,19 +220,18 @@ static FailureOr<Value> quantizeWide(const Coder &coder,
     element.relativeError = 0;
     Fixed steps =
         arithmetic.multiply(b, arithmetic.center(b, element), reciprocal);
-    // A few bits after the point keep the error of rescaling small. Values too
-    // large for those are off by more than is allowed, and so are refused.
-    constexpr int kFractionBits = 8;
-    double unit = std::max(std::ldexp(1, -kFractionBits),
-                           arithmetic.getFinestScale(steps.getRange()));
+    // At a scale that is a power of two, a shift rounds to whole steps. The
+    // scale is above 1 only if the values are too large for 64 bits.
+    double unit = std::max(0x1p-8, arithmetic.getFinestScale(steps.getRange()));
     steps = arithmetic.rescale(b, steps, unit);
-    error = steps.error;
-    return clampToCode(b, shiftAndRound(b, steps.codes, kFractionBits),
-                       zeroPoint, range);
+    error = std::max(steps.error, unit - 1);
+    Value whole = shiftAndRound(b, steps.codes, std::max(-std::ilogb(unit), 0));
+    return clampToCode(b, whole, zeroPoint, range);
   };
   FailureOr<Value> codes =
       mapWithConstants(coder, b, x.codes, op, /*power=*/-1, body);
   x.error = error * getScaleRange(op).first;
+  x.relativeError += kReciprocalError;
   if (failed(codes) || failed(checkError(coder, op, x)))
     return failure();
   return makeQuantized(

@@ -98,9 +98,9 @@ FailureOr<Fixed> Converter::buildOnStorage(ImplicitLocOpBuilder &b,
 
   const FixedArithmetic &arithmetic = coder.arithmetic;
   Type type = arithmetic.getType();
+  Fixed result{{}, arithmetic.getFinestScale(range)};
   // Rescaling may round a code up by a little, and no code lies beyond this.
-  double limit = arithmetic.getLimit() * (1 + 0x1p-19);
-  Fixed result{{}, arithmetic.getFinestScale(range), range > 0 ? limit : 0};
+  result.bound = std::ceil(range / result.scale * (1 + 0x1p-19));
   IRMapping storage;
   for (auto [value, x] : data) {
     auto body = [&, x = x](ImplicitLocOpBuilder &inner, ValueRange v) mutable {
@@ -113,12 +113,14 @@ FailureOr<Fixed> Converter::buildOnStorage(ImplicitLocOpBuilder &b,
     storage.map(value, createMap(b, x.codes, type, body));
   }
   for (auto [value, real] : constants) {
-    Value code = createInteger(
-        b, type, std::llrint(std::clamp(real / result.scale, -limit, limit)));
+    Value code =
+        createInteger(b, type,
+                      std::llrint(std::clamp(real / result.scale, -result.bound,
+                                             result.bound)));
     storage.map(value,
                 isFloatTensor(value) ? createFilledLike(b, value, code) : code);
     if (range > 0)
-      result.error = std::max(result.error, result.scale / 2 + range * 0x1p-52);
+      result.error = std::max(result.error, result.scale / 2);
   }
   result.codes = op.buildOnStorage(b, storage, type, /*isUnsigned=*/false);
   return result;

@@ -8,8 +8,20 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-/// Scales are doubles, so the few steps that make one round it by this much.
-static constexpr double kScaleError = 0x1p-51;
+void Fixed::scaleBy(double factor) {
+  double product = scale * factor;
+  error = error * factor + std::abs(std::fma(scale, factor, -product)) * bound;
+  scale = product;
+  step *= factor;
+}
+
+double FixedArithmetic::getFinestScale(double range) const {
+  if (range <= 0)
+    return 1;
+  // A double has fewer bits than i64, and divides exactly by a power of two.
+  double scale = range / getLimit();
+  return isWide() ? std::ldexp(2, std::ilogb(scale)) : scale;
+}
 
 Fixed FixedArithmetic::center(ImplicitLocOpBuilder &b, Fixed x) const {
   Value code = resizeInteger(b, x.codes, type, x.isUnsigned);
@@ -72,19 +84,21 @@ Fixed FixedArithmetic::rescale(ImplicitLocOpBuilder &b, Fixed x,
     return {createInteger(b, type, 0), scale, 0,
             x.error + x.getRange(),    0,     x.step};
   // A whole multiplier avoids a wider product, and is as good for 8-bit values.
-  double tolerance = isWide() ? kScaleError : 0x1p-21;
+  double tolerance = isWide() ? 0 : 0x1p-21;
   int shift =
       std::abs(ratio - std::round(ratio)) <= ratio * tolerance
           ? 0
           : std::max(std::ilogb(getLimit() / 1.5) - std::ilogb(ratio), 0);
   double multiplier = std::round(std::ldexp(ratio, shift));
-  double units = std::abs(std::ldexp(multiplier, -shift) - ratio) * x.bound +
-                 getRoundingError(shift) + bound * kScaleError;
+  double applied = std::ldexp(multiplier, -shift);
+  double error = x.error +
+                 std::abs(std::fma(applied, scale, -x.scale)) * x.bound +
+                 getRoundingError(shift) * scale;
   Fixed factor{createInteger(b, type, std::llround(multiplier)), 1, multiplier};
   return {multiplyCodes(b, x, factor, shift),
           scale,
           std::ceil(bound * (1 + 0x1p-21) + getRoundingError(1)) + 1,
-          x.error + units * scale,
+          error,
           0,
           x.step};
 }
@@ -93,12 +107,11 @@ Fixed FixedArithmetic::multiply(ImplicitLocOpBuilder &b, Fixed x,
                                 Fixed y) const {
   double bound = x.bound * y.bound;
   int shift = bound > getLimit() ? std::ilogb(bound / getLimit()) + 1 : 0;
-  Fixed product{multiplyCodes(b, x, y, shift),
-                std::ldexp(x.scale * y.scale, shift),
+  Fixed product{multiplyCodes(b, x, y, shift), std::ldexp(x.scale, shift),
                 std::ceil(std::ldexp(bound, -shift) + getRoundingError(shift))};
-  product.error = x.error * y.getRange() + y.error * x.getRange() +
-                  x.error * y.error + getRoundingError(shift) * product.scale +
-                  product.getRange() * kScaleError;
+  product.scaleBy(y.scale);
+  product.error += x.error * y.getRange() + y.error * x.getRange() +
+                   x.error * y.error + getRoundingError(shift) * product.scale;
   if (bound > 0)
     product.step = std::min(x.step * y.getRange(), y.step * x.getRange());
   return product;
@@ -120,13 +133,16 @@ Fixed FixedArithmetic::createConstant(ImplicitLocOpBuilder &b,
   double range = 0;
   for (double real : reals)
     range = std::max(range, std::abs(real));
-  double scale = getFinestScale(range);
-  auto codes = llvm::map_to_vector(
-      reals, [&](double real) -> int64_t { return std::llrint(real / scale); });
-  Value constant = createCodes(b, codes, shape);
-  if (range == 0)
-    return {constant};
-  return {constant, scale, getLimit(), scale / 2 + range * kScaleError};
+  Fixed result{{}, getFinestScale(range)};
+  auto codes = llvm::map_to_vector(reals, [&](double real) -> int64_t {
+    double code = std::nearbyint(real / result.scale);
+    result.bound = std::max(result.bound, std::abs(code));
+    result.error =
+        std::max(result.error, std::abs(std::fma(code, result.scale, -real)));
+    return code;
+  });
+  result.codes = createCodes(b, codes, shape);
+  return result;
 }
 
 Value quant_ops::lookUp(ImplicitLocOpBuilder &b, Value table, Value position) {

@@ -14,12 +14,18 @@ namespace mlir::quant_ops {
 /// code, or compared.
 inline constexpr double kMaxStepsOff = 0.3;
 
+/// How far the reciprocal of a double is off, relative to itself.
+inline constexpr double kReciprocalError = 0x1p-53;
+
 /// Reals as `(codes - zeroPoint) * scale`, in a scalar or a tensor. Each comes
 /// with a bound on its distance from what exact arithmetic gives, so that the
 /// `quantize` at the end can tell whether the integers were wide enough.
 struct Fixed {
   /// The greatest magnitude of the reals.
   double getRange() const { return bound * scale; }
+
+  /// Multiplies the reals by a positive `factor`, which changes no code.
+  void scaleBy(double factor);
 
   Value codes;
   double scale = 1;
@@ -46,10 +52,8 @@ public:
   /// difference of two.
   double getLimit() const { return isWide() ? 0x1p60 : 0x1p30 - 0x1p12; }
 
-  /// The scale at which reals up to `range` use all of the limit.
-  double getFinestScale(double range) const {
-    return range > 0 ? range / getLimit() : 1;
-  }
+  /// The finest scale at which reals up to `range` stay within the limit.
+  double getFinestScale(double range) const;
 
   /// Builds `x` in our type, with no zero point and no relative error, at its
   /// own scale or at `scale`. The other methods need such operands.

@@ -263,6 +263,9 @@ def layers(p):
         scheme = activation_scheme(c)
         q = quantized(p, x, scheme, *fitted(p, x, scheme), p.is_integer_only * INTEGER_STEPS)
         p.output(operands.storage_of(p, q))
+        # A huge bias on such a scale could be beyond 64 bits, which is refused.
+        if p.is_integer_only and q.scale > 16:
+            break
 
 
 def with_scales(p, data, scheme, s, z):
@@ -302,7 +305,7 @@ def far_apart(p):
 
     size = 2.0 ** c.pick("size", [2, -10, 8])
     small = with_scales(p, *operand(size, 1))
-    parts = operand(size * 2.0 ** c.pick("apart", [8, 16, 20, 24, 26]), 0.3)
+    parts = operand(size * 2.0 ** c.pick("apart", [8, 16, 20, 24, 28, 30]), 0.3)
     large = with_scales(p, *parts)
     kind = c.pick("kind", ["add", "sub", "min", "max", "cancel", "cancel", "compare", "bias"])
     if kind == "cancel":
