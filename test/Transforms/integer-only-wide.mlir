@@ -64,16 +64,33 @@ func.func private @distant_bound(%a: !i, %b: !i) -> !i {
   return %codes : !i
 }
 
+// 32 bits are enough for the coarse codes, and would lose the small operand of the float result.
+func.func private @float_user(%a: !i, %b: !i) -> (!i, !f) {
+  %large = arith.constant 1.0e10 : f32
+  %one = arith.constant 1.0 : f32
+  %p = quant_ops.make_per_tensor %a, %large : (!i, f32) -> !q
+  %q = quant_ops.make_per_tensor %b, %one : (!i, f32) -> !q
+  %x = quant_ops.dequantize %p : (!q) -> !f
+  %y = quant_ops.dequantize %q : (!q) -> !f
+  %sum = arith.addf %x, %y : !f
+  %r = quant_ops.quantize %sum, %large : (!f, f32) -> !q
+  %codes = quant_ops.int_repr %r : (!q) -> !i
+  return %codes, %sum : !i, !f
+}
+
 // CHECK: [3, -77, 21, -25]
 // CHECK: [3, -77, 127, -128]
 // CHECK: [3, -77, 5, 7]
-// CHECK: [{{(3|2.99.*|3.00.*)}}, {{(-77|-76.99.*|-77.00.*)}}, 1e+10, -2e+10]
+// CHECK: [3, -77, 1e+10, -2e+10]
 // CHECK: [3, -77, 6, 5]
-func.func @main() -> (!i, !i, !i, !f, !i) {
+// CHECK: [0, 0, 1, -2]
+// CHECK: [3, -77, 1e+10, -2e+10]
+func.func @main() -> (!i, !i, !i, !f, !i, !i, !f) {
   %a = arith.constant dense<[0, 0, 1, -2]> : !i
   %b = arith.constant dense<[3, -77, 5, 7]> : !i
   %0 = call @close(%a, %b) : (!i, !i) -> !i
   %1:3 = call @far_apart(%a, %b) : (!i, !i) -> (!i, !i, !f)
   %2 = call @distant_bound(%a, %b) : (!i, !i) -> !i
-  return %0, %1#0, %1#1, %1#2, %2 : !i, !i, !i, !f, !i
+  %3:2 = call @float_user(%a, %b) : (!i, !i) -> (!i, !f)
+  return %0, %1#0, %1#1, %1#2, %2, %3#0, %3#1 : !i, !i, !i, !f, !i, !i, !f
 }

@@ -75,10 +75,14 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
     elsewhere. Where even i64 is not, as when an operand's range is over about
     2^52 steps of the result, the `quantize` is an error.
 
-    A comparison may go either way if its operands are within 0.3 of the finest
-    step that they come from. The multiplier of a `requantize` has 31 bits, which
-    can add a step to an i32 result. A product whose result is left in float has
-    its bias rounded to a multiple of `sx * sw`.
+    Other results are measured by the finest step of the tensors that they come
+    from, where an accumulator counts as 16 bits. A comparison may go either way
+    if its operands are within 0.3 of that step. A value that is also used as a
+    float is that close too, or else is still computed in float for that use.
+
+    The multiplier of a `requantize` has 31 bits, which can add a step to an i32
+    result. A product whose result is left in float has its bias rounded to a
+    multiple of `sx * sw`.
   }];
   let options = [
     Option<"rounding", "rounding", "::mlir::quant_ops::Rounding",

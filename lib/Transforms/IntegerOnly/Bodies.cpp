@@ -86,12 +86,11 @@ FailureOr<Fixed> BodyBuilder::combine(Value lhs, Value rhs, bool adds, Fn fn) {
   if (failed(operands))
     return failure();
   auto [x, y] = *operands;
-  return Fixed{fn(x.codes, y.codes),
-               x.scale,
-               adds ? x.bound + y.bound : std::max(x.bound, y.bound),
-               adds ? x.error + y.error : std::max(x.error, y.error),
-               0,
-               std::min(x.step, y.step)};
+  Fixed result{fn(x.codes, y.codes), x.scale};
+  result.bound = adds ? x.bound + y.bound : std::max(x.bound, y.bound);
+  result.error = adds ? x.error + y.error : std::max(x.error, y.error);
+  result.step = std::min(x.step, y.step);
+  return result;
 }
 
 FailureOr<Fixed> BodyBuilder::scaleBy(Value value, double factor) {

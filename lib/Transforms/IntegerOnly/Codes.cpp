@@ -40,6 +40,9 @@ static FailureOr<Value> mapWithConstants(
     int power,
     function_ref<Value(Value code, Value zeroPoint, Fixed factor)> fn) {
   QuantizedTensorType type = getQuantizedType(quantized);
+  if (!type.getIndexMap())
+    return coder.sweep.refuse("it needs 64 bits, and for those a granularity "
+                              "must have an index map");
   SmallVector<double> factors;
   SmallVector<int64_t> zeroPoints;
   SmallVector<Parameter> parameters = *getConstantParameters(quantized);
@@ -47,16 +50,11 @@ static FailureOr<Value> mapWithConstants(
     factors.push_back(std::pow(double(parameter.scale), power));
     zeroPoints.push_back(parameter.zeroPoint);
   }
-  SmallVector<int64_t> shape(type.getParameterShape());
-  if (shape.size() == 1)
-    shape[0] = llvm::size(parameters);
-  else if (auto op = quantized.getDefiningOp<ParameterizedOpInterface>())
-    if (std::optional<ConstantData> scales = ConstantData::get(op.getScale()))
-      shape.assign(scales->getShape());
-  if (!type.getIndexMap() || ShapedType::isDynamicShape(shape))
-    return coder.sweep.refuse("it needs 64 bits, and for those the parameters "
-                              "need an index map and a static shape");
-
+  // The type may leave sizes open that the constants have.
+  SmallVector<int64_t> shape(type.isPerTensor() ? 0 : 1,
+                             llvm::size(parameters));
+  if (auto op = quantized.getDefiningOp<ParameterizedOpInterface>())
+    shape.assign(ConstantData::get(op.getScale())->getShape());
   Fixed scales = coder.arithmetic.createConstant(b, factors, shape);
   Value offsets = coder.arithmetic.createCodes(b, zeroPoints, shape);
   return mapWithParameters(b, data, type.getIndexMap(),
@@ -91,13 +89,13 @@ static double getCodeBound(Sweep &sweep, Value quantized) {
   return std::min(bound, sums->getBound(bias));
 }
 
-/// Brings the channels or blocks of `quantized` to one scale, in i32.
+/// Brings the channels or blocks of `quantized` to one scale, in i32. Fails if
+/// f32 cannot hold that scale.
 static FailureOr<Fixed> readNarrow(const Coder &coder, ImplicitLocOpBuilder &b,
                                    Value quantized, double range) {
   float scale = coder.arithmetic.getFinestScale(range);
   if (!std::isnormal(scale))
-    return coder.sweep.refuse(
-        "its values are too large or too small for an f32 scale");
+    return failure();
   Value common = RequantizeOp::create(
       b,
       getPerTensorType(getShapeOf(quantized), b.getI32Type(),
@@ -144,8 +142,9 @@ FailureOr<Fixed> Coder::read(ImplicitLocOpBuilder &b, Value quantized) const {
     x = arithmetic.isWide() ? readWide(*this, b, quantized, bound)
                             : readNarrow(*this, b, quantized, bound * coarsest);
   }
+  // Sums count as if they had 16 bits, since their own steps are tiny.
   if (succeeded(x))
-    x->step = finest;
+    x->step = finest * std::max(1.0, bound * 0x1p-16);
   return x;
 }
 
@@ -193,13 +192,12 @@ FailureOr<Value> Coder::requantize(ImplicitLocOpBuilder &b, QuantizeOp op,
   return createRequantize(b, op, source, rounding);
 }
 
-/// Builds `x`, which is i32, as a quantized tensor.
-static FailureOr<Value> attachScale(Sweep &sweep, ImplicitLocOpBuilder &b,
-                                    Fixed x) {
+/// Builds `x`, which is i32, as a quantized tensor. Fails if f32 cannot hold
+/// its scale.
+static FailureOr<Value> attachScale(ImplicitLocOpBuilder &b, Fixed x) {
   auto scale = static_cast<float>(x.scale);
   if (!std::isnormal(scale) || x.bound > 0x1p31)
-    return sweep.refuse("its values are too large or too small for i32 with an "
-                        "f32 scale");
+    return failure();
   Type type =
       getPerTensorType(getShapeOf(x.codes), b.getI32Type(), /*symmetric=*/true);
   return Value(MakePerTensorOp::create(
@@ -244,7 +242,7 @@ FailureOr<Value> Coder::quantize(ImplicitLocOpBuilder &b, QuantizeOp op,
                                  Fixed x) const {
   if (arithmetic.isWide())
     return quantizeWide(*this, b, op, x);
-  FailureOr<Value> source = attachScale(sweep, b, x);
+  FailureOr<Value> source = attachScale(b, x);
   // The scale is rounded to f32, and then the multiplier to 31 bits.
   x.relativeError += 0x1p-24 + 0x1p-31;
   x.error += getRoundingError(*this, op, x.scale);
@@ -256,7 +254,7 @@ FailureOr<Value> Coder::quantize(ImplicitLocOpBuilder &b, QuantizeOp op,
 FailureOr<Value> Coder::dequantize(ImplicitLocOpBuilder &b, Fixed x,
                                    Type type) const {
   if (!arithmetic.isWide()) {
-    FailureOr<Value> quantized = attachScale(sweep, b, x);
+    FailureOr<Value> quantized = attachScale(b, x);
     if (failed(quantized))
       return failure();
     return Value(DequantizeOp::create(b, type, *quantized));

@@ -12,7 +12,8 @@ namespace mlir::quant_ops {
 LogicalResult checkParameters(Sweep &sweep, Value quantized);
 
 /// Builds the reals of quantized tensors, and the codes of reals. In i32 that
-/// is the work of `requantize`, and in i64 that of a generic.
+/// is the work of `requantize`, and in i64 that of a generic. A failure in i32
+/// may give no reason, since i64 is tried next.
 struct Coder {
   FailureOr<Fixed> read(ImplicitLocOpBuilder &b, Value quantized) const;
 

@@ -216,3 +216,14 @@ LogicalResult Converter::convert(Operation *op) {
     replacements[op] = *reals;
   return reals;
 }
+
+Value Converter::getReplacement(Operation *op) const {
+  Value replacement = replacements.lookup(op);
+  if (!replacement || !isFloatTensor(replacement))
+    return replacement;
+  // What was close enough for a coarse quantize may not be for a float user.
+  Value result = op->getResult(0);
+  const Fixed &x = fixed.at(result);
+  bool isCoarse = x.getGreatestError() > kMaxStepsOff * x.step;
+  return isCoarse && !getElementUsers(result).empty() ? Value() : replacement;
+}

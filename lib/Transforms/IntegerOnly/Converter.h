@@ -24,8 +24,8 @@ public:
   /// Refuses if `op` has no integer form, or none that is close enough.
   LogicalResult convert(Operation *op);
 
-  /// What is to replace `op`, or null.
-  Value getReplacement(Operation *op) const { return replacements.lookup(op); }
+  /// What is to replace `op` for the users that it still has, or null.
+  Value getReplacement(Operation *op) const;
 
 private:
   double getBiasError(Value value) const;

@@ -24,11 +24,13 @@ double FixedArithmetic::getFinestScale(double range) const {
 }
 
 Fixed FixedArithmetic::center(ImplicitLocOpBuilder &b, Fixed x) const {
-  Value code = resizeInteger(b, x.codes, type, x.isUnsigned);
-  if (x.zeroPoint)
-    code = arith::SubIOp::create(b, code, createInteger(b, type, x.zeroPoint));
-  return {code, x.scale, x.bound, x.error + x.relativeError * x.getRange(),
-          0,    x.step};
+  x.codes = resizeInteger(b, x.codes, type, std::exchange(x.isUnsigned, false));
+  if (int64_t zeroPoint = std::exchange(x.zeroPoint, 0))
+    x.codes =
+        arith::SubIOp::create(b, x.codes, createInteger(b, type, zeroPoint));
+  x.error = x.getGreatestError();
+  x.relativeError = 0;
+  return x;
 }
 
 Value quant_ops::shiftAndRound(ImplicitLocOpBuilder &b, Value value,
@@ -65,8 +67,8 @@ Value FixedArithmetic::multiplyCodes(ImplicitLocOpBuilder &b, Fixed x, Fixed y,
     Value product = arith::MulIOp::create(b, lhs, rhs);
     return resizeInteger(b, shiftAndRound(b, product, shift), type);
   }
-  // As the result is within the limit, the operands have room for what a shift
-  // of 62 would take too much.
+  // The high product shifts by 62, so the operands move left by the difference.
+  // They have the room, as the result is within the limit.
   int excess = std::max(62 - shift, 0);
   int ofX = std::min(excess, 61 - std::ilogb(std::max(x.bound, 1.0)));
   Value lhs = withConstant<arith::ShLIOp>(b, x.codes, ofX);
@@ -80,9 +82,13 @@ Fixed FixedArithmetic::rescale(ImplicitLocOpBuilder &b, Fixed x,
   double ratio = x.scale / scale, bound = x.bound * ratio;
   if (ratio == 1)
     return x;
-  if (bound < 0.5)
-    return {createInteger(b, type, 0), scale, 0,
-            x.error + x.getRange(),    0,     x.step};
+  Fixed result{{}, scale};
+  result.step = x.step;
+  if (bound < 0.5) {
+    result.codes = createInteger(b, type, 0);
+    result.error = x.error + x.getRange();
+    return result;
+  }
   // A whole multiplier avoids a wider product, and is as good for 8-bit values.
   double tolerance = isWide() ? 0 : 0x1p-21;
   int shift =
@@ -91,16 +97,13 @@ Fixed FixedArithmetic::rescale(ImplicitLocOpBuilder &b, Fixed x,
           : std::max(std::ilogb(getLimit() / 1.5) - std::ilogb(ratio), 0);
   double multiplier = std::round(std::ldexp(ratio, shift));
   double applied = std::ldexp(multiplier, -shift);
-  double error = x.error +
+  result.error = x.error +
                  std::abs(std::fma(applied, scale, -x.scale)) * x.bound +
                  getRoundingError(shift) * scale;
   Fixed factor{createInteger(b, type, std::llround(multiplier)), 1, multiplier};
-  return {multiplyCodes(b, x, factor, shift),
-          scale,
-          std::ceil(bound * (1 + 0x1p-21) + getRoundingError(1)) + 1,
-          error,
-          0,
-          x.step};
+  result.codes = multiplyCodes(b, x, factor, shift);
+  result.bound = std::ceil(bound * (1 + 0x1p-21) + getRoundingError(1)) + 1;
+  return result;
 }
 
 Fixed FixedArithmetic::multiply(ImplicitLocOpBuilder &b, Fixed x,

@@ -23,6 +23,7 @@ inline constexpr double kReciprocalError = 0x1p-53;
 struct Fixed {
   /// The greatest magnitude of the reals.
   double getRange() const { return bound * scale; }
+  double getGreatestError() const { return error + relativeError * getRange(); }
 
   /// Multiplies the reals by a positive `factor`, which changes no code.
   void scaleBy(double factor);
@@ -34,7 +35,7 @@ struct Fixed {
   /// A real `x` is off by at most `error + relativeError * abs(x)`.
   double error = 0, relativeError = 0;
   /// The finest step of the quantized tensors that the reals come from, which
-  /// a comparison must be able to see.
+  /// a comparison or a float result must be able to see.
   double step = INFINITY;
   int64_t zeroPoint = 0;
   bool isUnsigned = false;

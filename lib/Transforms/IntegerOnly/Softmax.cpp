@@ -259,8 +259,7 @@ Fixed quant_ops::buildSoftmax(ImplicitLocOpBuilder &b,
   // sum is at least 1, and has the error of each weight in it. The rest is that
   // of the reciprocal, and the roundings of the last product.
   Fixed result{codes, std::ldexp(1, -kFractionBits), 0x1p30 + 4};
-  double exponentError =
-      x.error + x.relativeError * x.getRange() + exp.exponentError;
+  double exponentError = x.getGreatestError() + exp.exponentError;
   int64_t length = getShapeOf(x.codes)[axis];
   double terms = ShapedType::isDynamic(length) ? 0x1p32 : length;
   result.error = exp.getError() + 4 * result.scale;

@@ -295,7 +295,9 @@ def far_apart(p):
     c, shape = p.choices, (2, 3, p.choices.pick("width", [5, 40]))
 
     def operand(size, share):
-        scheme = replace(activation_scheme(c), granularity=c.pick("axis", [None, None, 1]))
+        scheme = replace(
+            activation_scheme(c), granularity=c.pick("grain", [None, None, 1, (1, 2, 5)])
+        )
         dims, (low, high) = scheme.parameter_shape(shape), formats.limits(scheme.storage)
         s = size * 2.0 ** c.data.uniform(-1, 1, dims) / (high - low)
         z = c.data.randint(low, high + 1, dims) * bool(scheme.zero_point)
@@ -336,7 +338,8 @@ def far_apart(p):
         x = upstream.with_number(p, "mul", upstream.total(p, x, 2), 1 / shape[2])
     elif follower == "softmax" and size < 100:
         x, reach = softmax(p, x), 1
-    scheme = replace(activation_scheme(c), granularity=c.pick("result axis", [None, None, 1]))
+    grain = c.pick("result grain", [None, None, 1, (2,) * len(x.shape)])
+    scheme = replace(activation_scheme(c), granularity=grain)
     like = reach * c.data.uniform(0.5, 1, x.shape) * c.data.choice([-1, 1], x.shape)
     s, z = oracle.choose_parameters(np.float32(like), scheme)
     s = p.constant(operands.parameter(s, "f32", scheme, x))
