@@ -65,7 +65,9 @@ static std::optional<Difference> matchDifference(ImplicitLocOpBuilder &b,
   // A float zero point holds the rest, even an integer that f32 rounds.
   if (adds && !skip<arith::NegFOp>(operand))
     return std::nullopt;
-  std::optional<Element> real = getRealParameter(b, operand);
+  std::optional<Element> real = skip<arith::SIToFPOp>(operand)
+                                    ? getParameter(b, operand)
+                                    : getRealParameter(b, operand);
   if (!real)
     return std::nullopt;
   result->zeroPoint = convertParameter(b, *real, b.getF32Type());

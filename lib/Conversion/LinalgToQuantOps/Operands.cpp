@@ -74,10 +74,8 @@ static bool isInLoop(Value value) {
   return isa<linalg::LinalgOp>(value.getParentBlock()->getParentOp());
 }
 
-/// Accepts a constant, or a value from outside the loops that is not as large
-/// as the data.
-static std::optional<Element> getParameter(ImplicitLocOpBuilder &b,
-                                           Element element) {
+std::optional<Element> quant_ops::getParameter(ImplicitLocOpBuilder &b,
+                                               Element element) {
   if (TypedAttr constant = getSplatConstant(element.value))
     return Element{arith::ConstantOp::create(b, constant), {}};
   element = element.skipCopies();
@@ -94,7 +92,7 @@ static std::optional<Element> getParameter(ImplicitLocOpBuilder &b,
 std::optional<Element> quant_ops::getRealParameter(ImplicitLocOpBuilder &b,
                                                    Element element) {
   if (!getSplatConstant(element.value) && !skipNarrowing(element))
-    skip<arith::ExtFOp, arith::SIToFPOp>(element);
+    skip<arith::ExtFOp>(element);
   return getParameter(b, element);
 }
 

@@ -37,8 +37,11 @@ Type getStorageType(Type type, bool isUnsigned, bool hasZeroPoint);
 Value getData(ImplicitLocOpBuilder &b, Element element,
               ArrayRef<int64_t> shape);
 
-/// Accepts an f32 that is a constant, or comes from outside the loops and is
-/// not as large as the data. Conversion to f32 makes that f32 of the result.
+/// Accepts a constant, or a value from outside the loops that is not as large
+/// as the data.
+std::optional<Element> getParameter(ImplicitLocOpBuilder &b, Element element);
+
+/// The same for an f32. The result may be another float that converts to it.
 std::optional<Element> getRealParameter(ImplicitLocOpBuilder &b,
                                         Element element);
 
