@@ -1,14 +1,18 @@
 add_quant_ops_library(Transforms
   Accumulation.cpp
   FuseQDQ.cpp
+  IntegerOnly/Bodies.cpp
+  IntegerOnly/Codes.cpp
   IntegerOnly/Converter.cpp
   IntegerOnly/FixedPoint.cpp
   IntegerOnly/IntegerOnly.cpp
+  IntegerOnly/Products.cpp
   IntegerOnly/Softmax.cpp
   IntegerOnly/Tables.cpp
   Report.cpp
   ShareQParams.cpp
   StorageOpModels.cpp
+  Support/Bounds.cpp
   Support/Broadcasts.cpp
   Support/Elements.cpp
   Support/Evaluate.cpp
