@@ -3,6 +3,7 @@
 #include "Dialect/Shapes.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
+#include "Utils/Generics.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
 
 using namespace mlir;
@@ -62,7 +63,7 @@ public:
         !isFloat(op->getResult(0)) || !read(getYielded(), Role::Element))
       inputs.clear();
     else if (OpOperand *init = op.getDpsInitOperand(0);
-             !writesEveryElement(init))
+             !writesEveryElement(*init))
       inputs.push_back({init->get(), getAllAxes(init->get())});
   }
 

@@ -18,13 +18,77 @@ namespace mlir::quant_ops::cpu {
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-template <typename... OpTys>
-static bool contains(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return isa<OpTys...>(op) ? WalkResult::interrupt()
-                                 : WalkResult::advance();
-      })
+static bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
+
+/// The last op of its block to use `alloc` or a view of it. Null if the buffer
+/// may be passed on, other than once as a result of the function.
+static Operation *findLastUser(memref::AllocOp alloc) {
+  Operation *last = alloc;
+  SmallVector<Value> views{alloc};
+  while (!views.empty()) {
+    Value view = views.pop_back_val();
+    for (Operation *user : view.getUsers()) {
+      if (auto next = dyn_cast<ViewLikeOpInterface>(user);
+          next && next.getViewSource() == view) {
+        views.push_back(next.getViewDest());
+      } else {
+        bool onlyAccesses =
+            isa<linalg::LinalgOp, memref::DimOp, func::CallOp>(user) ||
+            hasEffect<MemoryEffects::Read>(user, view) ||
+            hasEffect<MemoryEffects::Write>(user, view);
+        bool returnsOnce = isa<func::ReturnOp>(user) && user != last;
+        if (!returnsOnce &&
+            (!onlyAccesses || llvm::any_of(user->getResultTypes(), isBuffer)))
+          return nullptr;
+      }
+      Operation *ancestor = alloc->getBlock()->findAncestorOpInBlock(*user);
+      if (!ancestor)
+        return nullptr;
+      if (last->isBeforeInBlock(ancestor))
+        last = ancestor;
+    }
+  }
+  return last;
+}
+
+/// Frees each buffer that stays in its block after its last use. Upstream would
+/// keep them all until the block ends, and there compare each with each other.
+/// Returns whether that leaves nothing to free or to copy.
+static bool freeLocalBuffers(ModuleOp module) {
+  SmallVector<std::pair<memref::AllocOp, Operation *>> locals;
+  bool isComplete = true;
+  int64_t foreignResults = 0;
+  module.walk([&](Operation *op) {
+    if (isa<func::ReturnOp>(op))
+      foreignResults += llvm::count_if(op->getOperandTypes(), isBuffer);
+    if (isa<CallOpInterface, bufferization::CloneOp, memref::ReallocOp>(op))
+      isComplete &= llvm::none_of(op->getResultTypes(), isBuffer);
+    auto alloc = dyn_cast<memref::AllocOp>(op);
+    if (!alloc)
+      return;
+    Operation *last = findLastUser(alloc);
+    if (!last)
+      isComplete = false;
+    else if (isa<func::ReturnOp>(last))
+      --foreignResults;
+    else
+      locals.emplace_back(alloc, last);
+  });
+
+  OpBuilder b(module);
+  for (auto [alloc, last] : locals) {
+    b.setInsertionPointAfter(last);
+    Operation *dealloc = memref::DeallocOp::create(b, alloc.getLoc(), alloc);
+    for (Operation *op : {alloc.getOperation(), dealloc})
+      op->setAttr(bufferization::BufferizationDialect::kManualDeallocation,
+                  b.getUnitAttr());
+  }
+  return isComplete && foreignResults == 0;
+}
+
+/// A program that frees buffers by hand is left to do so.
+static bool freesByHand(ModuleOp module) {
+  return module.walk([](memref::DeallocOp) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
 
@@ -46,21 +110,9 @@ struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
     getDeallocation().getDependentDialects(registry);
   }
 
-  /// A program that frees buffers by hand is left to do so.
-  bool needsDeallocation() {
-    ModuleOp module = getOperation();
-    auto returnsBuffer = [](func::FuncOp function) {
-      return llvm::any_of(function.getResultTypes(),
-                          llvm::IsaPred<BaseMemRefType>);
-    };
-    return !contains<memref::DeallocOp>(module) &&
-           (contains<memref::AllocOp>(module) ||
-            llvm::any_of(module.getOps<func::FuncOp>(), returnsBuffer));
-  }
-
   void runOnOperation() override {
     OpPassManager deallocation = getDeallocation();
-    if (needsDeallocation() &&
+    if (!freesByHand(getOperation()) && !freeLocalBuffers(getOperation()) &&
         failed(runPipeline(deallocation, getOperation())))
       return signalPassFailure();
 

@@ -52,7 +52,8 @@ def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
 def DeallocatePass : Pass<"quant-ops-cpu-deallocate", "::mlir::ModuleOp"> {
   let summary = "Frees the buffers that are left on the heap";
   let description = [{
-    Runs upstream's ownership-based deallocation, if anything is allocated.
+    A buffer that stays in its block is freed after its last use. Upstream's
+    ownership-based deallocation handles the others.
     Strided copies become `linalg.copy`, which needs no run-time library.
   }];
 }

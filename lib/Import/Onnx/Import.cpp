@@ -214,7 +214,7 @@ LogicalResult Importer::convert(const NodeDescription &description) {
   // The verifiers know rules that the converters do not repeat.
   for (Operation &op : llvm::make_range(
            last ? std::next(last->getIterator()) : block.begin(), block.end()))
-    if (failed(limits::checkShapes(&op)) || failed(verify(&op)))
+    if (failed(limits::checkProgram(&op)) || failed(verify(&op)))
       return failure();
 
   for (auto [number, name] : llvm::enumerate(description.outputs)) {

@@ -5,6 +5,7 @@
 #include "Transforms/IntegerOnly/FixedPoint.h"
 #include "Transforms/Support/Elements.h"
 #include "Transforms/Support/Evaluate.h"
+#include "Utils/Generics.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -230,7 +231,7 @@ static FailureOr<std::pair<Value, double>> getTerms(Sweep &sweep,
   // What a sum does not write stays zero, but it must not write twice.
   if (isSum ? !op.getMatchingIndexingMap(init).isProjectedPermutation(
                   /*allowZeroInResults=*/true)
-            : !writesEveryElement(init))
+            : !writesEveryElement(*init))
     return sweep.refuse("it writes only some of the elements of its result");
   if (!isSum)
     return std::pair(yielded, 1.0);

@@ -3,6 +3,7 @@
 #include "Transforms/Support/Elements.h"
 
 #include "Transforms/Support/Evaluate.h"
+#include "mlir/IR/Matchers.h"
 
 #include <cmath>
 
@@ -19,21 +20,6 @@ bool quant_ops::isElementwise(linalg::LinalgOp op) {
          llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
            return map.isProjectedPermutation(/*allowZeroInResults=*/true);
          });
-}
-
-bool quant_ops::writesEveryElement(OpOperand *init) {
-  auto op = cast<linalg::LinalgOp>(init->getOwner());
-  AffineMap map = op.getMatchingIndexingMap(init);
-  if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
-    return false;
-  for (auto [expr, size] : llvm::zip(map.getResults(), op.getShape(init)))
-    if (!isa<AffineDimExpr>(expr) && size != 1)
-      return false;
-  // Nothing is written if another loop is empty, as a dynamic one may be.
-  return llvm::all_of(
-      llvm::enumerate(op.getStaticLoopRanges()), [&](auto loop) {
-        return loop.value() > 0 || map.isFunctionOfDim(loop.index());
-      });
 }
 
 OpOperand *quant_ops::getMatchingOperand(Value value) {
@@ -91,7 +77,14 @@ Element Element::skipToOp() const {
 
 Element Element::getOperand(unsigned index) const {
   Element element = skipToOp();
-  return getUsed(element.value.getDefiningOp()->getOperand(index), element.map);
+  Operation *op = element.value.getDefiningOp();
+  auto isConstant = [&](unsigned position) {
+    return matchPattern(op->getOperand(position), m_Constant());
+  };
+  if (op->hasTrait<OpTrait::IsCommutative>() && op->getNumOperands() == 2 &&
+      isConstant(0) && !isConstant(1))
+    index = 1 - index;
+  return getUsed(op->getOperand(index), element.map);
 }
 
 Element Element::skipCopies() const {

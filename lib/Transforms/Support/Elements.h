@@ -11,10 +11,6 @@ namespace mlir::quant_ops {
 /// each input, which it may transpose or broadcast.
 bool isElementwise(linalg::LinalgOp op);
 
-/// Whether the linalg op that has `init` in its `outs` surely leaves no element
-/// of it as it was.
-bool writesEveryElement(OpOperand *init);
-
 /// The operand that a block argument of a linalg op stands for, or null.
 OpOperand *getMatchingOperand(Value value);
 
@@ -29,7 +25,7 @@ struct Element {
   static Element of(Value tensor);
 
   /// The scalar or elementwise op that computes this, or null. `getOperand`
-  /// gives its operands.
+  /// gives its operands, with a constant last if their order does not matter.
   Operation *getOp() const { return skipToOp().value.getDefiningOp(); }
   Element getOperand(unsigned index) const;
 

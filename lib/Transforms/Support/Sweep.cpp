@@ -3,6 +3,7 @@
 #include "Transforms/Support/Sweep.h"
 
 #include "Transforms/Support/Elements.h"
+#include "Utils/Generics.h"
 #include "mlir/IR/Remarks.h"
 #include "quant-ops/Dialect/QuantOps.h"
 #include "quant-ops/Transforms/StorageOpInterface.h"
@@ -151,7 +152,7 @@ SmallVector<Operation *> quant_ops::getElementUsers(Value value) {
     auto linalgOp = dyn_cast<linalg::LinalgOp>(use.getOwner());
     bool isOverwritten = linalgOp && linalgOp.isDpsInit(&use) &&
                          !linalgOp.payloadUsesValueFromOperand(&use) &&
-                         writesEveryElement(&use);
+                         writesEveryElement(use);
     if (!isOverwritten && !isa<tensor::DimOp>(use.getOwner()))
       users.push_back(use.getOwner());
   }

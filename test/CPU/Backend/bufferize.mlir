@@ -31,6 +31,25 @@ func.func @frees(%x: tensor<?xf32>, %i: index) -> f32 {
   return %element : f32
 }
 
+// A buffer is freed after the last use of any view of it, and a result is not.
+// CHECK-LABEL: @frees_early(
+// CHECK: %[[FIRST:.*]] = memref.alloc
+// CHECK: %[[VIEW:.*]] = memref.subview %[[FIRST]]
+// CHECK: %[[SECOND:.*]] = memref.alloc
+// CHECK: linalg.exp ins(%[[VIEW]]
+// CHECK-NEXT: memref.dealloc %[[FIRST]]
+// CHECK: linalg.exp ins(%[[SECOND]]
+// CHECK-NEXT: memref.dealloc %[[SECOND]]
+// CHECK-NEXT: return
+func.func @frees_early(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
+  %empty = tensor.empty(%n) : tensor<?xf32>
+  %a = linalg.exp ins(%x : tensor<?xf32>) outs(%x : tensor<?xf32>) -> tensor<?xf32>
+  %part = tensor.extract_slice %a[1] [%n] [1] : tensor<?xf32> to tensor<?xf32>
+  %b = linalg.exp ins(%part : tensor<?xf32>) outs(%empty : tensor<?xf32>) -> tensor<?xf32>
+  %c = linalg.exp ins(%b : tensor<?xf32>) outs(%empty : tensor<?xf32>) -> tensor<?xf32>
+  return %c : tensor<?xf32>
+}
+
 // Updates in loops, in a branch and of a slice need no copy but the first.
 // CHECK-LABEL: @in_place(
 // CHECK: memref.alloc

@@ -67,3 +67,22 @@ func.func @named_forms(%x: tensor<1x5x5x2xf32>, %wq: !quant_ops.tensor<3x3x2x3xi
   %2 = linalg.conv_1d ins(%v, %k : tensor<4xf32>, tensor<2xf32>) outs(%short : tensor<2xf32>) -> tensor<2xf32>
   return %0, %1, %2 : tensor<1x2x2x2x3xf32>, tensor<1xf32>, tensor<2xf32>
 }
+
+// CHECK-LABEL: @constants_first
+//       CHECK: quant_ops.quantize %arg0, {{.*}} {qmin = -127 : i64, reciprocal} {{.*}} -> !quant_ops.tensor<2x3xi8, symmetric>
+func.func @constants_first(%x: !f) -> !i {
+  %four = arith.constant 4.0 : f32
+  %low = arith.constant -127.0 : f32
+  %high = arith.constant 127.0 : f32
+  %empty = tensor.empty() : !i
+  %y = linalg.generic #unary ins(%x : !f) outs(%empty : !i) {
+  ^bb0(%a: f32, %out: i8):
+    %0 = arith.mulf %four, %a : f32
+    %1 = math.roundeven %0 : f32
+    %2 = arith.minimumf %high, %1 : f32
+    %3 = arith.maximumf %low, %2 : f32
+    %4 = arith.fptosi %3 : f32 to i8
+    linalg.yield %4 : i8
+  } -> !i
+  return %y : !i
+}
