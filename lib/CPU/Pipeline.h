@@ -50,7 +50,8 @@ struct Options {
 void buildTensorPipeline(OpPassManager &pm, const Options &options);
 
 /// Tensors to buffers. Without `optimize`, each has an allocation of its own.
-void buildBufferPipeline(OpPassManager &pm, bool optimize = true);
+void buildBufferPipeline(OpPassManager &pm, const Options &options,
+                         bool optimize);
 
 /// linalg and kernel ops on buffers, to loops and vector code.
 void buildCodegenPipeline(OpPassManager &pm, const Options &options);

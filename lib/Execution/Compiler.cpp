@@ -46,7 +46,7 @@ static Error runPasses(ModuleOp module, const CompileOptions &options,
 
 static void buildLoopsPipeline(OpPassManager &pm) {
   pm.addPass(createConvertQuantOpsToLinalgPass());
-  cpu::buildBufferPipeline(pm, /*optimize=*/false);
+  cpu::buildBufferPipeline(pm, cpu::Options(), /*optimize=*/false);
   pm.addPass(createConvertLinalgToLoopsPass());
 }
 

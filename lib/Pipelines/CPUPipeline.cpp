@@ -27,7 +27,7 @@ void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
                                        const cpu::Options &options,
                                        bool shareBuffers) {
   cpu::buildTensorPipeline(pm, options);
-  cpu::buildBufferPipeline(pm, shareBuffers);
+  cpu::buildBufferPipeline(pm, options, shareBuffers);
   cpu::buildCodegenPipeline(pm, options);
 }
 

@@ -16,6 +16,7 @@ func.func @square(%x: !x, %n: index) -> !square {
   // EMPTY: sizes.mlir:[[@LINE+2]]:12: 'tensor.empty' needs sizes that are not negative
   // BYTES: sizes.mlir:[[@LINE+1]]:12: the result needs a size in bytes that fits an index
   %empty = tensor.empty(%n, %n) : !square
+  // EMPTY: argument 1 ({{.*}}) is int64[]: -2
   %ones = linalg.fill ins(%one : f32) outs(%empty : !square) -> !square
   return %ones : !square
 }

@@ -160,7 +160,10 @@ Error Driver::readInputs(ArrayRef<Port> ports) {
     if (Error error = array ? array->bindTo(port.type, port.isUnsigned)
                             : array.takeError())
       return makeError(subject + ": " + toString(std::move(error)));
-    inputNote += "\n  " + subject + " is " + array->describe();
+    llvm::raw_string_ostream note(inputNote);
+    note << "\n  " << subject << " is " << array->describe();
+    if (array->getShape().empty())
+      array->print(note << ": ", port.type.getElementType());
     inputs.push_back(std::move(*array));
   }
   return Error::success();

@@ -42,7 +42,9 @@ def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
   }];
   let options = [
     Option<"share", "share", "bool", "true",
-           "Use the workspace, rather than leave each buffer on the heap">
+           "Use the workspace, rather than leave each buffer on the heap">,
+    Option<"threaded", "threaded", "bool", "true",
+           "Whether the iterations of a parallel loop may run at once">
   ];
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"

@@ -17,10 +17,12 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-void cpu::buildBufferPipeline(OpPassManager &pm, bool optimize) {
+void cpu::buildBufferPipeline(OpPassManager &pm, const Options &options,
+                              bool optimize) {
   pm.addPass(createBufferizePass({optimize}));
   pm.addPass(createForallToForLoopPass());
-  pm.addPass(createPlanMemoryPass({/*share=*/optimize}));
+  pm.addPass(createPlanMemoryPass(
+      {/*share=*/optimize, /*threaded=*/options.threads > 1}));
   pm.addPass(createDeallocatePass());
 }
 

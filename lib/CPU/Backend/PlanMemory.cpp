@@ -123,11 +123,12 @@ static void provideBuffers(func::CallOp call, func::FuncOp callee) {
 /// Whether one place can serve every execution of `alloc`: none overlaps
 /// another, in a parallel loop or by outliving its iteration or the function.
 static bool canHaveFixedPlace(memref::AllocOp alloc,
-                              ArrayRef<Operation *> users) {
+                              ArrayRef<Operation *> users, bool threaded) {
   for (Operation *parent = alloc->getParentOp(); !isa<func::FuncOp>(parent);
        parent = parent->getParentOp())
     if (!isa<affine::AffineForOp, affine::AffineIfOp, scf::ForOp, scf::WhileOp,
-             scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(parent))
+             scf::IfOp, scf::IndexSwitchOp, scf::ExecuteRegionOp>(parent) &&
+        (threaded || !isa<affine::AffineParallelOp, scf::ParallelOp>(parent)))
       return false;
   return llvm::none_of(users, [&](Operation *user) {
     Operation *parent = user->getParentOp();
@@ -176,7 +177,7 @@ namespace {
 /// The buffers of a function that can be in its workspace, and where.
 struct Plan {
   Plan() = default;
-  explicit Plan(func::FuncOp function);
+  Plan(func::FuncOp function, bool threaded);
 
   SmallVector<memref::AllocOp> allocs;
   SmallVector<cpu::Placement> placements;
@@ -184,7 +185,7 @@ struct Plan {
 };
 } // namespace
 
-Plan::Plan(func::FuncOp function) {
+Plan::Plan(func::FuncOp function, bool threaded) {
   Times times = getTimes(function);
   BufferViewFlowAnalysis aliases(function);
   function.walk([&](memref::AllocOp alloc) {
@@ -193,7 +194,7 @@ Plan::Plan(func::FuncOp function) {
     SmallVector<Operation *> users;
     for (Value alias : aliases.resolve(alloc))
       llvm::append_range(users, alias.getUsers());
-    if (users.empty() || !canHaveFixedPlace(alloc, users))
+    if (users.empty() || !canHaveFixedPlace(alloc, users, threaded))
       return;
     allocs.push_back(alloc);
     placements.push_back(getLifetime(alloc, users, times));
@@ -207,11 +208,14 @@ static bool isStructured(func::FuncOp function) {
 }
 
 /// With `callerProvides`, results and the workspace become arguments.
-static LogicalResult planMemory(func::FuncOp function, bool share,
+static LogicalResult planMemory(func::FuncOp function,
+                                cpu::PlanMemoryPassOptions options,
                                 bool callerProvides) {
   if (callerProvides && isStructured(function))
     moveStaticResultsToArguments(function);
-  Plan plan = share && isStructured(function) ? Plan(function) : Plan();
+  Plan plan = options.share && isStructured(function)
+                  ? Plan(function, options.threaded)
+                  : Plan();
   if (plan.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
     return success();
   if (static_cast<uint64_t>(plan.size) > limits::maxBytes)
@@ -262,10 +266,10 @@ struct PlanMemoryPass : cpu::impl::PlanMemoryPassBase<PlanMemoryPass> {
   LogicalResult plan(func::FuncOp function, ArrayRef<Operation *> users,
                      bool isRecursive) {
     if (function->hasAttr(cpu::entryAttrName))
-      return planMemory(function, share, /*callerProvides=*/true);
+      return planMemory(function, {share, threaded}, /*callerProvides=*/true);
     bool hasKnownCallers = share && function.isPrivate() && !isRecursive &&
                            llvm::all_of(users, llvm::IsaPred<func::CallOp>);
-    if (failed(planMemory(function, share, hasKnownCallers)))
+    if (failed(planMemory(function, {share, threaded}, hasKnownCallers)))
       return failure();
     if (hasKnownCallers)
       for (Operation *call : users)
