@@ -76,7 +76,7 @@ FAULTS = [
     (
         "a bias at another scale enters the accumulator",
         "Transforms/FuseQDQ.cpp",
-        "parameter.scale != accumulation.scales[channel]",
+        "parameter.scale != accumulation.getScale(channel)",
         "parameter.scale == 0",
         "network",
     ),

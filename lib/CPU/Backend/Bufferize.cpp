@@ -59,9 +59,9 @@ static bool isLoopTerminator(Operation *op) {
 static bool carriesBuffers(ModuleOp module) {
   return module
       .walk([](Operation *op) {
-        return WalkResult(failure(op->getParentOp() && isLoopTerminator(op) &&
-                                  llvm::any_of(op->getOperandTypes(),
-                                               llvm::IsaPred<BaseMemRefType>)));
+        return WalkResult(
+            failure(op->getParentOp() && isLoopTerminator(op) &&
+                    llvm::any_of(op->getOperandTypes(), cpu::isBuffer)));
       })
       .wasInterrupted();
 }

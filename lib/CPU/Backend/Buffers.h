@@ -7,6 +7,8 @@
 
 namespace mlir::quant_ops::cpu {
 
+inline bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
+
 /// Whether `type` is a memref of numbers with static sizes and no gaps.
 inline bool isStaticAndDense(Type type) {
   auto memref = dyn_cast<MemRefType>(type);

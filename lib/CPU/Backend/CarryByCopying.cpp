@@ -13,12 +13,10 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-static bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
-
 /// A buffer of dynamic size may be a cast of a home, which must then not be
 /// written. Such a loop uses the heap anyway.
 static bool areStatic(TypeRange types) {
-  return llvm::all_of(llvm::make_filter_range(types, isBuffer),
+  return llvm::all_of(llvm::make_filter_range(types, cpu::isBuffer),
                       cpu::isStaticAndDense);
 }
 
@@ -32,7 +30,7 @@ static void sendHome(MutableArrayRef<OpOperand> operands, ValueRange homes) {
   SmallVector<std::pair<OpOperand *, Value>> copies;
   for (auto [operand, home] : llvm::zip_equal(operands, homes)) {
     Value next = operand.get();
-    if (!isBuffer(next.getType()))
+    if (!cpu::isBuffer(next.getType()))
       continue;
     // Any but a new buffer may be the home of another, so all are read first.
     if (!next.getDefiningOp<memref::AllocOp>()) {
@@ -60,7 +58,7 @@ static void carry(scf::WhileOp loop) {
     return;
   OpBuilder b(loop);
   auto homes = llvm::map_to_vector(loop.getResults(), [&](Value result) {
-    return isBuffer(result.getType()) ? allocateLike(b, result) : result;
+    return cpu::isBuffer(result.getType()) ? allocateLike(b, result) : result;
   });
   sendHome(loop.getConditionOp()->getOpOperands().drop_front(), homes);
   sendHome(loop.getYieldOp()->getOpOperands(), loop.getInits());

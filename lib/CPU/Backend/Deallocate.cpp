@@ -1,5 +1,6 @@
 //===- Deallocate.cpp - Freeing and copying buffers -----------------------===//
 
+#include "CPU/Backend/Buffers.h"
 #include "CPU/Backend/Passes.h"
 #include "CPU/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -17,8 +18,6 @@ namespace mlir::quant_ops::cpu {
 
 using namespace mlir;
 using namespace mlir::quant_ops;
-
-static bool isBuffer(Type type) { return isa<BaseMemRefType>(type); }
 
 /// The last op of its block to use `alloc` or a view of it. Null if the buffer
 /// may be passed on, other than once as a result of the function.
@@ -38,7 +37,8 @@ static Operation *findLastUser(memref::AllocOp alloc) {
             hasEffect<MemoryEffects::Write>(user, view);
         bool returnsOnce = isa<func::ReturnOp>(user) && user != last;
         if (!returnsOnce &&
-            (!onlyAccesses || llvm::any_of(user->getResultTypes(), isBuffer)))
+            (!onlyAccesses ||
+             llvm::any_of(user->getResultTypes(), cpu::isBuffer)))
           return nullptr;
       }
       Operation *ancestor = alloc->getBlock()->findAncestorOpInBlock(*user);
@@ -60,9 +60,9 @@ static bool freeLocalBuffers(ModuleOp module) {
   int64_t foreignResults = 0;
   module.walk([&](Operation *op) {
     if (isa<func::ReturnOp>(op))
-      foreignResults += llvm::count_if(op->getOperandTypes(), isBuffer);
+      foreignResults += llvm::count_if(op->getOperandTypes(), cpu::isBuffer);
     if (isa<CallOpInterface, bufferization::CloneOp, memref::ReallocOp>(op))
-      isComplete &= llvm::none_of(op->getResultTypes(), isBuffer);
+      isComplete &= llvm::none_of(op->getResultTypes(), cpu::isBuffer);
     auto alloc = dyn_cast<memref::AllocOp>(op);
     if (!alloc)
       return;
