@@ -10,7 +10,7 @@ namespace mlir::quant_ops {
 /// The steps that bring out a program's quant_ops, without changing them.
 void buildCPURaisingPipeline(OpPassManager &pm, bool raise);
 
-/// Those, and the graph rewrites that come before any choice that depends on the target.
+/// Those, and the graph rewrites that do not depend on the target.
 void buildCPUFrontPipeline(OpPassManager &pm, bool raise);
 
 /// From the result of those to loops and vector code on buffers.

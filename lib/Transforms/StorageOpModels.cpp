@@ -380,11 +380,13 @@ struct PadModel : ModelBase<PadModel, tensor::PadOp> {
   Value buildOnStorage(Operation *op, OpBuilder &b, IRMapping &storage,
                        Type elementType, bool) const {
     auto pad = cast<tensor::PadOp>(op);
+    // An amount that is an operand must stay one, or the type would not fit.
     return tensor::PadOp::create(
         b, op->getLoc(), pad.getType().clone(elementType),
-        storage.lookup(pad.getSource()), pad.getMixedLowPad(),
-        pad.getMixedHighPad(), storage.lookup(pad.getConstantPaddingValue()),
-        pad.getNofold());
+        storage.lookup(pad.getSource()),
+        getMixedValues(pad.getStaticLow(), pad.getLow(), b),
+        getMixedValues(pad.getStaticHigh(), pad.getHigh(), b),
+        storage.lookup(pad.getConstantPaddingValue()), pad.getNofold());
   }
 };
 

@@ -13,7 +13,7 @@ func.func private @flatten(%x: !part) -> tensor<?xf32> attributes {no_inline} {
   return %flat : tensor<?xf32>
 }
 
-func.func @main(%x: !x, %n: index) -> (!part, tensor<?xf32>, tensor<?x?x?xf32>, tensor<?xf32>, !part, !x) {
+func.func @main(%x: !x, %n: index) -> (!part, tensor<?xf32>, tensor<?x?x?xf32>, tensor<?xf32>, !part, !x, !part) {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %rows = tensor.dim %x, %c0 : !x
@@ -60,6 +60,11 @@ func.func @main(%x: !x, %n: index) -> (!part, tensor<?xf32>, tensor<?x?x?xf32>, 
   %top = tensor.extract_slice %sum[0, 0] [%n, 4] [1, 1] : !x to !x
   %moved = tensor.insert_slice %top into %sum[1, 0] [%n, 4] [1, 1] : !x into !x
   %same = tensor.insert_slice %moved into %moved[0, 0] [%rows, 4] [1, 1] : !x into !x
-  return %left, %flat, %split, %element, %row, %same
-      : !part, tensor<?xf32>, tensor<?x?x?xf32>, tensor<?xf32>, !part, !x
+
+  // A dynamic size that is collapsed with a static 0.
+  // CHECK-LABEL: result 6: float32[0, 2]
+  %none = tensor.extract_slice %cube[0, 0, 0] [0, %n, %n] [1, 1, 1] : tensor<?x2x2xf32> to tensor<0x?x?xf32>
+  %nothing = tensor.collapse_shape %none [[0, 1], [2]] : tensor<0x?x?xf32> into !part
+  return %left, %flat, %split, %element, %row, %same, %nothing
+      : !part, tensor<?xf32>, tensor<?x?x?xf32>, tensor<?xf32>, !part, !x, !part
 }

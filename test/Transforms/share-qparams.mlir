@@ -89,6 +89,22 @@ func.func @padded_pooling(%bits: tensor<1x1x4xi8>) -> (tensor<1x1x4xf32>, tensor
   return %0, %1 : tensor<1x1x4xf32>, tensor<1x1x5xf32>
 }
 
+// CHECK-LABEL: @constant_amount
+//       CHECK: tensor.pad {{.*}} low[0] high[%c1]
+//       CHECK: tensor<4xi8> to tensor<?xi8>
+func.func @constant_amount(%bits: tensor<4xi8>) -> tensor<?xf32> {
+  %s = arith.constant 0.5 : f32
+  %zero = arith.constant 0.0 : f32
+  %one = arith.constant 1 : index
+  %q = quant_ops.make_per_tensor %bits, %s : (tensor<4xi8>, f32) -> !quant_ops.tensor<4xi8, symmetric>
+  %x = quant_ops.dequantize %q : (!quant_ops.tensor<4xi8, symmetric>) -> tensor<4xf32>
+  %p = tensor.pad %x low[0] high[%one] {
+  ^bb0(%i: index):
+    tensor.yield %zero : f32
+  } : tensor<4xf32> to tensor<?xf32>
+  return %p : tensor<?xf32>
+}
+
 // CHECK-LABEL: @other_spellings
 //       CHECK: tensor.gather {{.*}} -> tensor<3x6xi8>
 //       CHECK: tensor.reshape {{.*}} -> tensor<?xi8>

@@ -23,6 +23,24 @@ static LogicalResult replacePoison(ub::PoisonOp op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Upstream gives the buffer of a group such as 0x? the static size 0, which is
+/// not the size in the tensor's type.
+static LogicalResult replaceEmptyCollapse(tensor::CollapseShapeOp op,
+                                          PatternRewriter &rewriter) {
+  if (!llvm::is_contained(op.getSrcType().getShape(), 0))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  SmallVector<Index> sizes = getSizes(b, op.getSrc());
+  SmallVector<Value> dynamicSizes;
+  for (auto [dim, group] : llvm::enumerate(op.getReassociationIndices()))
+    if (op.getType().isDynamicDim(dim))
+      dynamicSizes.push_back(
+          getProduct(ArrayRef(sizes).slice(group.front(), group.size()))
+              .get(b));
+  rewriter.replaceOpWithNewOp<tensor::EmptyOp>(op, op.getType(), dynamicSizes);
+  return success();
+}
+
 /// A constant would hold every element, in the compiler and in the object.
 static LogicalResult fillLargeSplat(arith::ConstantOp op,
                                     PatternRewriter &rewriter) {
@@ -89,7 +107,7 @@ void cpu::decomposeTensorOps(ModuleOp module) {
   RewritePatternSet packs(module.getContext()), patterns(module.getContext());
   packs.add(expandPack).add(expandUnpack);
   walkAndApplyPatterns(module, std::move(packs));
-  patterns.add(replacePoison).add(fillLargeSplat);
+  patterns.add(replacePoison).add(replaceEmptyCollapse).add(fillLargeSplat);
   patterns.add(expandConcat).add(expandSoftmax);
   linalg::populateDecomposePadPatterns(patterns);
   walkAndApplyPatterns(module, std::move(patterns));
