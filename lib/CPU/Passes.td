@@ -17,6 +17,7 @@ def CleanUpPass : Pass<"quant-ops-cpu-clean-up"> {
     This stands in for the canonicalizer and CSE. It is an error if a size that
     has become static is past the limits.
   }];
+  let dependentDialects = ["::mlir::vector::VectorDialect"];
 }
 
 def InlinePass : Pass<"quant-ops-cpu-inline", "::mlir::ModuleOp"> {

@@ -136,12 +136,23 @@ void SizeChecker::checkInsertion(InsertOp insertion) {
   checkSlice(insertion);
   llvm::SmallBitVector dropped = insertion.getDroppedDims();
   unsigned next = 0;
-  for (auto [dim, size] :
-       llvm::enumerate(getIndices(b, insertion.getMixedSizes())))
+  for (auto [dim, offset, size, stride] :
+       llvm::enumerate(getIndices(b, insertion.getMixedOffsets()),
+                       getIndices(b, insertion.getMixedSizes()),
+                       getIndices(b, insertion.getMixedStrides()))) {
     if (!dropped[dim])
       require(compare(CmpIPredicate::eq, size,
                       getSize(b, insertion.getSource(), next++)),
               "needs a source of the slice's size in dimension " + Twine(dim));
+    Index bound = getSize(b, insertion.getDest(), dim);
+    Value isEmpty = compare(CmpIPredicate::eq, size, 0);
+    // As unsigned, a position that is negative or has wrapped is too large.
+    for (Index position : {offset, offset + (size - 1) * stride})
+      require(b.createOrFold<arith::OrIOp>(
+                  compare(CmpIPredicate::ult, position, bound), isEmpty),
+              "needs a slice that is within its destination in dimension " +
+                  Twine(dim));
+  }
 }
 
 void SizeChecker::checkPadding(tensor::PadOp pad) {

@@ -13,7 +13,6 @@
 #include "Utils/CleanUp.h"
 #include "Utils/Generics.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "quant-ops/Dialect/QuantOps.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -45,7 +44,8 @@ static bool writesWholeResults(Operation *op) {
 
 namespace {
 struct Choice {
-  /// The name of a pattern's class, or of an op for all of its patterns.
+  /// The name of a pattern's class, or of an op or a dialect for all of its
+  /// patterns.
   StringLiteral name;
   bool (*condition)(Operation *) = nullptr;
 };
@@ -72,6 +72,7 @@ struct RestrictedPattern : RewritePattern {
 } // namespace
 
 static constexpr Choice kChoices[] = {
+    {"quant_ops"},
     // Sizes.
     {"affine.apply"},
     {"affine.max"},
@@ -123,6 +124,9 @@ static constexpr Choice kChoices[] = {
     {"cf.assert"},
     {"cf.br"},
     {"func.call_indirect"},
+    // Ops that have CPU code only if they simplify to others.
+    {"complex"},
+    {"shape"},
     // Buffers.
     {"EraseDeadLinalgOp"},
     {"bufferization.dealloc"},
@@ -153,7 +157,7 @@ FrozenRewritePatternSet quant_ops::getCleanUpPatterns(MLIRContext *context) {
     dialect->getCanonicalizationPatterns(candidates);
   for (RegisteredOperationName op : context->getRegisteredOperations()) {
     bool takesAll =
-        isa<QuantOpsDialect>(op.getDialect()) || findChoice(op.getStringRef());
+        findChoice(op.getDialectNamespace()) || findChoice(op.getStringRef());
     op.getCanonicalizationPatterns(takesAll ? chosen : candidates, context);
   }
   for (auto &pattern : candidates.getNativePatterns()) {

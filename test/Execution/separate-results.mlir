@@ -123,3 +123,23 @@ func.func @references(%x: !t, %n: index) -> (i32, i32) {
   %two = memref.load %second[] : memref<i32>
   return %one, %two : i32, i32
 }
+
+// The insertions all read before any of them writes, and %c is only scratch.
+// REDEFINE: %{name} = shared_outs
+// RUN: %{both}
+// shared_outs: [2, 4, 6]
+// shared_outs: [1, 2, 3]
+// shared_outs: [1, 2, 3]
+func.func @shared_outs(%x: !t, %n: index) -> (!t, !t, !t) {
+  %twice = arith.addi %x, %x : !t
+  %r:3 = scf.forall (%i) in (3) shared_outs(%a = %x, %b = %twice, %c = %x) -> (!t, !t, !t) {
+    %of_a = tensor.extract_slice %a[%i] [1] [1] : !t to tensor<1xi32>
+    %of_c = tensor.extract_slice %c[%i] [1] [1] : !t to tensor<1xi32>
+    %sum = linalg.add ins(%of_a, %of_c : tensor<1xi32>, tensor<1xi32>) outs(%of_c : tensor<1xi32>) -> tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %sum into %a[%i] [1] [1] : tensor<1xi32> into !t
+      tensor.parallel_insert_slice %of_a into %b[%i] [1] [1] : tensor<1xi32> into !t
+    }
+  }
+  return %r#0, %r#1, %r#2 : !t, !t, !t
+}

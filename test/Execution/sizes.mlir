@@ -94,6 +94,20 @@ func.func @reshape(%x: !x, %n: index) -> !square {
   return %y : !square
 }
 
+// The row is computed in place only if it is known to be in bounds.
+// RUN: %{run} --function=cache %{three} | %{check}=CACHE
+// RUN: %{run} --function=cache %{negative} | %{check}=CACHE
+// RUN: %{run} --function=cache --input=%t3.npy | %{check}=CACHE
+// RUN: %{run} --function=cache --input=%t5.npy --backend=loops | %{check}=CACHE
+// CACHE: 'tensor.insert_slice' needs a slice that is within its destination in dimension 0
+func.func @cache(%x: tensor<4xf32>, %n: index) -> tensor<6xf32> {
+  %cache = arith.constant dense<0.0> : tensor<6xf32>
+  %empty = tensor.empty() : tensor<4xf32>
+  %row = linalg.exp ins(%x : tensor<4xf32>) outs(%empty : tensor<4xf32>) -> tensor<4xf32>
+  %y = tensor.insert_slice %row into %cache[%n] [4] [1] : tensor<4xf32> into tensor<6xf32>
+  return %y : tensor<6xf32>
+}
+
 // RUN: %{run} --function=concat %{three} | %{check}=CONCAT
 // CONCAT: 'tensor.concat' needs operands of one size in dimension 1
 func.func @concat(%x: !x, %n: index) -> !square {

@@ -8,6 +8,7 @@
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -124,6 +125,11 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     if (optimize)
       cpu::computeInSlices(module);
 
+    module.walk([&](func::FuncOp function) {
+      if (llvm::any_of(function.getResultTypes(), cpu::isBuffer))
+        function->setAttr(cpu::sharesResultsAttrName,
+                          UnitAttr::get(&getContext()));
+    });
     bool loopsOwnBuffers = !carriesBuffers(module);
     if (failed(cpu::insertCopies(module)))
       return signalPassFailure();

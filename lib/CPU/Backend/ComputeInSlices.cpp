@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CPU/Backend/Buffers.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -39,8 +40,16 @@ namespace {
 class Hoister {
 public:
   explicit Hoister(ModuleOp module) {
-    module.walk(
-        [&](Operation *op) { positions.try_emplace(op, positions.size()); });
+    module.walk([&](Operation *op) {
+      if (isa<cf::AssertOp>(op))
+        assertions.push_back(positions.size());
+      positions.try_emplace(op, positions.size());
+    });
+  }
+
+  bool hasAssertionBetween(Operation *first, Operation *last) const {
+    return llvm::lower_bound(assertions, positions.lookup(first)) !=
+           llvm::lower_bound(assertions, positions.lookup(last));
   }
 
   /// Moves what computes `values` before `anchor`, or fails and moves nothing.
@@ -77,6 +86,7 @@ private:
 
   /// Ops that have the same position may be in any order.
   DenseMap<Operation *, unsigned> positions;
+  SmallVector<unsigned> assertions;
 };
 } // namespace
 
@@ -86,7 +96,12 @@ void cpu::computeInSlices(ModuleOp module) {
   Hoister hoister(module);
   for (tensor::InsertSliceOp op : insertions) {
     tensor::EmptyOp empty = findEmpty(op);
-    if (!empty || empty->getBlock() != op->getBlock() ||
+    if (!empty || empty->getBlock() != op->getBlock())
+      continue;
+    // Nothing may be written before the check that the slice is in bounds.
+    bool isVerified =
+        op->getNumOperands() == 2 && op.getType().hasStaticShape();
+    if ((!isVerified && hoister.hasAssertionBetween(empty, op)) ||
         failed(hoister.hoist(op->getOperands().drop_front(), empty)))
       continue;
     OpBuilder b(op);

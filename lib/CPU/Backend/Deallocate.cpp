@@ -94,10 +94,12 @@ static bool freesByHand(ModuleOp module) {
 
 namespace {
 struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
-  static OpPassManager getDeallocation() {
+  /// Without `keepAliases`, a function copies a result that it does not own.
+  static OpPassManager getDeallocation(bool keepAliases) {
     OpPassManager pm(ModuleOp::getOperationName());
     pm.addPass(memref::createExpandReallocPass({/*emitDeallocs=*/false}));
-    pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
+    pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass(
+        {/*privateFuncDynamicOwnership=*/keepAliases}));
     pm.addPass(cpu::createCleanUpPass());
     pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
     pm.addPass(bufferization::createLowerDeallocationsPass());
@@ -107,11 +109,15 @@ struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
 
   void getDependentDialects(DialectRegistry &registry) const override {
     registry.insert<linalg::LinalgDialect>();
-    getDeallocation().getDependentDialects(registry);
+    getDeallocation(/*keepAliases=*/false).getDependentDialects(registry);
   }
 
   void runOnOperation() override {
-    OpPassManager deallocation = getDeallocation();
+    OpPassManager deallocation = getDeallocation(llvm::any_of(
+        getOperation().getOps<func::FuncOp>(), [](func::FuncOp function) {
+          return function.isPrivate() && !function.isExternal() &&
+                 function->hasAttr(cpu::sharesResultsAttrName);
+        }));
     if (!freesByHand(getOperation()) && !freeLocalBuffers(getOperation()) &&
         failed(runPipeline(deallocation, getOperation())))
       return signalPassFailure();

@@ -23,6 +23,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Interfaces/VectorInterfaces.h"
 
 #include <deque>
 #include <set>
@@ -171,7 +172,8 @@ Place CopyInserter::findPlace(OpResult result, Block *body) {
 
 bool CopyInserter::isRead(OpOperand &use) {
   Operation *op = use.getOwner();
-  if (isa<func::CallOp, LoopLikeOpInterface>(op) || isInsertion(op))
+  if (isa<func::CallOp, LoopLikeOpInterface, VectorTransferOpInterface>(op) ||
+      isInsertion(op))
     return true;
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
     if (structured.isDpsInit(&use) && !writesEveryElement(use))
@@ -210,6 +212,9 @@ bool CopyInserter::canWrite(OpOperand &use, Block *body) {
 void CopyInserter::copy(OpOperand &use, Block *body) {
   Operation *op = use.getOwner();
   Value tensor = use.get();
+  if (auto cast = tensor.getDefiningOp<tensor::CastOp>();
+      cast && !cast.getType().hasRank())
+    tensor = cast.getSource();
   auto type = dyn_cast<RankedTensorType>(tensor.getType());
   if (!type) {
     emitError(op->getLoc()) << "'" << op->getName() << "' needs a copy of a "
@@ -223,8 +228,10 @@ void CopyInserter::copy(OpOperand &use, Block *body) {
   bool needsElements = isRead(use);
   if (!needsElements)
     bufferization::populateDynamicDimSizes(b, op->getLoc(), tensor, sizes);
-  use.set(bufferization::AllocTensorOp::create(
-      b, op->getLoc(), type, sizes, needsElements ? tensor : Value()));
+  Value own = bufferization::AllocTensorOp::create(
+      b, op->getLoc(), type, sizes, needsElements ? tensor : Value());
+  use.set(
+      b.createOrFold<tensor::CastOp>(op->getLoc(), use.get().getType(), own));
   places[use.get()] = {createMemory(body)};
 }
 
@@ -259,7 +266,13 @@ void CopyInserter::visitInsertion(Operation *op, Block *body) {
   Place place = getPlace(source.get());
   if (place.isSlice && insertsAt(op, place.slice))
     return redundant.push_back(op);
-  if (place.memory == getPlace(dest.get()).memory)
+  // The insertions that end an `scf.forall` all read before any writes.
+  ValueRange written = op->getOperands().slice(1, 1);
+  if (isa<tensor::ParallelInsertSliceOp>(op))
+    written = op->getParentOfType<scf::ForallOp>().getRegionOutArgs();
+  if (llvm::any_of(written, [&](Value tensor) {
+        return getPlace(tensor).memory == place.memory;
+      }))
     copy(source, body);
   if (isa<tensor::InsertSliceOp>(op) && !canWrite(dest, body))
     copy(dest, body);
@@ -294,6 +307,11 @@ void CopyInserter::visitRegions(Operation *op, Block *body) {
                                            : &block;
       defineNew(block.getArguments(),
                 isa<LoopLikeOpInterface>(op) ? owner : nullptr);
+      // A shared output that gets no insertion is a result as it is.
+      if (auto forall = dyn_cast<scf::ForallOp>(op))
+        for (BlockArgument output : forall.getRegionOutArgs())
+          if (forall.getCombiningOps(output).empty())
+            getPlace(output).memory->owner = nullptr;
       for (Operation &nested : block)
         visit(&nested, owner);
     }

@@ -22,6 +22,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -63,6 +64,22 @@ static void inlineScope(memref::AllocaScopeOp scope) {
   rewriter.inlineBlockBefore(&body, scope);
   rewriter.replaceOp(scope, terminator->getOperands());
   rewriter.eraseOp(terminator);
+}
+
+/// Upstream cuts the index and the cases to 32 bits, so the cases are numbered.
+static void numberCases(scf::IndexSwitchOp op) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  auto numbers = llvm::to_vector(llvm::seq<int64_t>(op.getNumCases()));
+  Value chosen = arith::ConstantIndexOp::create(b, op.getNumCases());
+  for (auto [value, number] : llvm::zip_equal(op.getCases(), numbers)) {
+    Value matches =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::eq, op.getArg(),
+                              arith::ConstantIndexOp::create(b, value));
+    chosen = arith::SelectOp::create(
+        b, matches, arith::ConstantIndexOp::create(b, number), chosen);
+  }
+  op.getArgMutable().assign(chosen);
+  op.setCases(numbers);
 }
 
 static void lowerAssertions(ModuleOp module) {
@@ -178,6 +195,7 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
       emitError(module.getLoc(), toString(target.takeError()));
       return signalPassFailure();
     }
+    module.walk(numberCases);
     if (failed(cpu::fitIndexWidth(module, target->getPointerWidth())))
       return signalPassFailure();
     module.walk(hoistAlloca);

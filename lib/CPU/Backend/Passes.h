@@ -11,6 +11,9 @@ namespace mlir::quant_ops::cpu {
 
 /// Marks the function whose results and workspace the caller provides.
 constexpr StringLiteral entryAttrName = "quant_ops.entry";
+/// Marks a function that the program itself made return buffers. Unlike those
+/// that stand for tensors, they may be memory that something else refers to.
+constexpr StringLiteral sharesResultsAttrName = "quant_ops.shares_results";
 /// On an argument of that function: the number of the result that it receives.
 constexpr StringLiteral resultAttrName = "quant_ops.result";
 /// What a failed assertion calls, with its message.

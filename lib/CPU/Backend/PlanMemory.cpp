@@ -268,6 +268,7 @@ struct PlanMemoryPass : cpu::impl::PlanMemoryPassBase<PlanMemoryPass> {
     if (function->hasAttr(cpu::entryAttrName))
       return planMemory(function, {share, threaded}, /*callerProvides=*/true);
     bool hasKnownCallers = share && function.isPrivate() && !isRecursive &&
+                           !function->hasAttr(cpu::sharesResultsAttrName) &&
                            llvm::all_of(users, llvm::IsaPred<func::CallOp>);
     if (failed(planMemory(function, {share, threaded}, hasKnownCallers)))
       return failure();

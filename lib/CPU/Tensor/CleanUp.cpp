@@ -3,6 +3,9 @@
 #include "Utils/CleanUp.h"
 #include "CPU/Passes.h"
 #include "Support/Limits.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_CLEANUPPASS
@@ -12,6 +15,32 @@ namespace mlir::quant_ops::cpu {
 using namespace mlir;
 using namespace mlir::quant_ops;
 
+/// Upstream folds the write of a vector that was just read as if neither had a
+/// mask. A select between them, which changes no value, prevents that.
+static void protectMask(vector::TransferWriteOp write) {
+  auto read = write.getVector().getDefiningOp<vector::TransferReadOp>();
+  if (!read || !write.getResult())
+    return;
+  auto masked = cast<VectorTransferOpInterface>(
+      read.getMask() ? read.getOperation() : write.getOperation());
+  if (!masked.getMask() || !masked.getPermutationMap().isMinorIdentity())
+    return;
+  ImplicitLocOpBuilder b(write.getLoc(), write);
+  Value padding =
+      vector::BroadcastOp::create(b, read.getType(), read.getPadding());
+  write.getValueToStoreMutable().assign(
+      arith::SelectOp::create(b, masked.getMask(), read, padding));
+}
+
+/// Makes the masks of transfers their operands. A `vector.mask` holds one op,
+/// and so has no room for the casts that patterns add.
+static void prepareMasks(Operation *root) {
+  RewritePatternSet patterns(root->getContext());
+  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+  walkAndApplyPatterns(root, std::move(patterns));
+  root->walk(protectMask);
+}
+
 namespace {
 struct CleanUp : cpu::impl::CleanUpPassBase<CleanUp> {
   LogicalResult initialize(MLIRContext *context) override {
@@ -20,6 +49,7 @@ struct CleanUp : cpu::impl::CleanUpPassBase<CleanUp> {
   }
 
   void runOnOperation() override {
+    prepareMasks(getOperation());
     cleanUp(getOperation(), patterns);
     if (failed(limits::checkShapes(getOperation())))
       signalPassFailure();

@@ -31,12 +31,20 @@ static unsigned getElementWidth(Value value) {
   return element.isIntOrIndexOrFloat() ? getScalarWidth(element) : 64;
 }
 
+/// Whether `op` may use a buffer, and so cannot run later than it does.
+static bool usesBuffers(Operation *op) {
+  auto effects = getEffectsRecursively(op);
+  return !effects || llvm::any_of(*effects, [](const auto &effect) {
+    return bool(effect.getValue());
+  });
+}
+
 /// Whether `op` is a few steps that make more bytes than they read, such as a
 /// dequantize or a broadcast. Each user is better off repeating it.
 static bool isCheapExpansion(GenericOp op) {
   constexpr size_t kMaxSteps = 8;
   if (op.getNumResults() != 1 || !linalg::isElementwise(op) ||
-      getBodySize(op) > kMaxSteps)
+      getBodySize(op) > kMaxSteps || usesBuffers(op))
     return false;
   unsigned bitsRead = 0;
   for (OpOperand *input : op.getDpsInputOperands())
@@ -55,7 +63,8 @@ static bool isWorthFusing(OpOperand *use) {
   if (!llvm::all_of(producer->getUsers(),
                     [&](Operation *user) { return user == consumer; }) ||
       producer->getBlock() != consumer->getBlock() ||
-      getBodySize(producer) + getBodySize(consumer) > kMaxBodySize)
+      getBodySize(producer) + getBodySize(consumer) > kMaxBodySize ||
+      usesBuffers(producer))
     return false;
   AffineMap map = consumer.getMatchingIndexingMap(use);
   for (auto [loop, size] : llvm::enumerate(consumer.getStaticLoopRanges()))
@@ -106,7 +115,7 @@ static GenericOp findEpilogueUser(KernelOp kernel) {
       !linalg::isElementwise(user) ||
       user.payloadUsesValueFromOperand(user.getDpsInitOperand(0)) ||
       getBodySize(kernel) + getBodySize(user) > kMaxBodySize ||
-      !Lanes::canWiden(*user.getBody()))
+      !Lanes::canWiden(*user.getBody()) || usesBuffers(user))
     return {};
   AffineMap resultMap = user.getIndexingMapsArray().back();
   for (OpOperand &use : result.getUses())
