@@ -58,10 +58,10 @@ static bool isLoopTerminator(Operation *op) {
 
 /// Whether the program's own loops pass buffers on, which others may refer to.
 static bool carriesBuffers(ModuleOp module) {
-  return module
+  return module.getBodyRegion()
       .walk([](Operation *op) {
         return WalkResult(
-            failure(op->getParentOp() && isLoopTerminator(op) &&
+            failure(isLoopTerminator(op) &&
                     llvm::any_of(op->getOperandTypes(), cpu::isBuffer)));
       })
       .wasInterrupted();
@@ -130,7 +130,7 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
         function->setAttr(cpu::sharesResultsAttrName,
                           UnitAttr::get(&getContext()));
     });
-    bool loopsOwnBuffers = !carriesBuffers(module);
+    bool copiesCarried = optimize && !carriesBuffers(module);
     if (failed(cpu::insertCopies(module)))
       return signalPassFailure();
     fixCarriedLayouts(module);
@@ -139,7 +139,7 @@ struct BufferizePass : cpu::impl::BufferizePassBase<BufferizePass> {
     cpu::lowerViews(module);
     // A loop that works in place then carries no buffer at all.
     cleanUp(module, getCleanUpPatterns(&getContext()));
-    if (optimize && loopsOwnBuffers)
+    if (copiesCarried)
       cpu::carryByCopying(module);
   }
 };

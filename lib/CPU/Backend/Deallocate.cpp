@@ -92,6 +92,13 @@ static bool freesByHand(ModuleOp module) {
       .wasInterrupted();
 }
 
+static bool sharesPrivateResults(ModuleOp module) {
+  return llvm::any_of(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
+    return function.isPrivate() && !function.isExternal() &&
+           function->hasAttr(cpu::sharesResultsAttrName);
+  });
+}
+
 namespace {
 struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
   /// Without `keepAliases`, a function copies a result that it does not own.
@@ -113,21 +120,20 @@ struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
   }
 
   void runOnOperation() override {
-    OpPassManager deallocation = getDeallocation(llvm::any_of(
-        getOperation().getOps<func::FuncOp>(), [](func::FuncOp function) {
-          return function.isPrivate() && !function.isExternal() &&
-                 function->hasAttr(cpu::sharesResultsAttrName);
-        }));
-    if (!freesByHand(getOperation()) && !freeLocalBuffers(getOperation()) &&
-        failed(runPipeline(deallocation, getOperation())))
-      return signalPassFailure();
+    ModuleOp module = getOperation();
+    if (!freesByHand(module) && !freeLocalBuffers(module)) {
+      OpPassManager deallocation =
+          getDeallocation(sharesPrivateResults(module));
+      if (failed(runPipeline(deallocation, module)))
+        return signalPassFailure();
+    }
 
     IRRewriter rewriter(&getContext());
-    getOperation().walk([&](bufferization::CloneOp op) {
+    module.walk([&](bufferization::CloneOp op) {
       rewriter.setInsertionPoint(op);
       rewriter.replaceOp(op, copyToHeap(rewriter, op));
     });
-    getOperation().walk([&](memref::CopyOp op) {
+    module.walk([&](memref::CopyOp op) {
       if (llvm::none_of(op->getOperandTypes(), isStrided))
         return;
       rewriter.setInsertionPoint(op);

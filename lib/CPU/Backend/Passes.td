@@ -36,9 +36,9 @@ def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
     lifetimes do not overlap.
 
     A function allocates its workspace, unless it is marked `quant_ops.entry`, or
-    is private and not recursive. Then the caller provides the memory: each
-    result of static size becomes an argument marked `quant_ops.result`, and the
-    workspace is the last argument.
+    is private, not recursive and not marked `quant_ops.shares_results`. Then the
+    caller provides the memory: each result of static size becomes an argument
+    marked `quant_ops.result`, and the workspace is the last argument.
   }];
   let options = [
     Option<"share", "share", "bool", "true",

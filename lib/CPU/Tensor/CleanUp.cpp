@@ -32,29 +32,26 @@ static void protectMask(vector::TransferWriteOp write) {
       arith::SelectOp::create(b, masked.getMask(), read, padding));
 }
 
-/// Makes the masks of transfers their operands. A `vector.mask` holds one op,
-/// and so has no room for the casts that patterns add.
-static void prepareMasks(Operation *root) {
-  RewritePatternSet patterns(root->getContext());
-  vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
-  walkAndApplyPatterns(root, std::move(patterns));
-  root->walk(protectMask);
-}
-
 namespace {
 struct CleanUp : cpu::impl::CleanUpPassBase<CleanUp> {
   LogicalResult initialize(MLIRContext *context) override {
+    RewritePatternSet masks(context);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(masks);
+    maskPatterns = std::move(masks);
     patterns = getCleanUpPatterns(context);
     return success();
   }
 
   void runOnOperation() override {
-    prepareMasks(getOperation());
+    // A `vector.mask` holds one op, and so has no room for the casts that
+    // patterns add. Its mask becomes an operand of the transfer instead.
+    walkAndApplyPatterns(getOperation(), maskPatterns);
+    getOperation()->walk(protectMask);
     cleanUp(getOperation(), patterns);
     if (failed(limits::checkShapes(getOperation())))
       signalPassFailure();
   }
 
-  FrozenRewritePatternSet patterns;
+  FrozenRewritePatternSet maskPatterns, patterns;
 };
 } // namespace
