@@ -6,6 +6,7 @@ option(QUANT_OPS_SANITIZED "The compiler flags turn on sanitizers" OFF)
 add_subdirectory(Fuzz)
 
 add_subdirectory(Extension)
+add_subdirectory(Host)
 
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 

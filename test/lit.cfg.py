@@ -16,9 +16,21 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.substitutions.append(("%python", config.python))
 config.substitutions.append(
-    ("%{save}", f"{config.python} {config.test_source_root}/Execution/Inputs/save.py")
+    ("%{save}", f"{config.python} {config.test_source_root}/Runtime/Inputs/save.py")
 )
 config.substitutions.append(("%libdir", os.path.join(config.binary_dir, "lib")))
+config.substitutions.append(
+    ("%{host-opt}", f"quant-opt --load-pass-plugin={config.binary_dir}/lib/HostPlugin.so")
+)
+# Append the name of an entry point of that script.
+config.substitutions.append(
+    (
+        "%{apply}",
+        "--transform-preload-library=transform-library-paths="
+        f"{config.test_source_root}/TransformOps/Inputs/families.mlir "
+        "--transform-interpreter=entry-point",
+    )
+)
 if config.has_onnx:
     config.available_features.add("onnx")
 for emulator in ("qemu-system-arm", "qemu-aarch64", "qemu-arm", "qemu-i386"):

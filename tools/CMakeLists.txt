@@ -1,4 +1,7 @@
-add_subdirectory(plugin)
+# A plugin shares its MLIR with the tool that loads it.
+if(NOT QUANT_OPS_LINK_STATIC)
+  add_subdirectory(plugin)
+endif()
 add_subdirectory(quant-compile)
 add_subdirectory(quant-lsp-server)
 add_subdirectory(quant-opt)

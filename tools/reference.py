@@ -47,6 +47,7 @@ def main() -> None:
         generate("Transforms/Passes.td", "-gen-pass-doc"),
         "## Conversions",
         generate("Conversion/Passes.td", "-gen-pass-doc"),
+        generate("Pipelines/Passes.td", "-gen-pass-doc"),
     )
 
 

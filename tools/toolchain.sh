@@ -4,7 +4,7 @@
 declare -A debian_packages=(
   [build]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libomp-22-dev libonnx-dev libprotobuf-dev
-    zlib1g-dev python3-numpy"
+    libzstd-dev zlib1g-dev python3-numpy"
   [test]="git libclang-rt-22-dev qemu-system-arm qemu-user"
   [lint]="clang-format-22 clang-tidy-22 python3-venv"
 )

@@ -1,35 +1,57 @@
 quant_ops_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name CPU")
 
 add_quant_ops_library(CPU
-  Codegen/Channelwise.cpp
-  Codegen/Emitter.cpp
-  Codegen/Gemm.cpp
-  Codegen/GenerateLoops.cpp
-  Codegen/Intrinsics.cpp
-  Codegen/KernelEmitter.cpp
-  Codegen/Lanes.cpp
-  Codegen/LinalgLoops.cpp
-  Codegen/PanelReader.cpp
-  Codegen/Rounding.cpp
-  Codegen/Tiles.cpp
-  Codegen/Winograd.cpp
-  CodegenPipeline.cpp
+  Backend/Bufferize.cpp
+  Backend/CarryByCopying.cpp
+  Backend/ComputeInSlices.cpp
+  Backend/Deallocate.cpp
+  Backend/Decompose.cpp
+  Backend/IndexWidth.cpp
+  Backend/InsertCopies.cpp
+  Backend/LowerToLLVM.cpp
+  Backend/LowerViews.cpp
+  Backend/OutlineLayers.cpp
+  Backend/Placement.cpp
+  Backend/PlanMemory.cpp
+  Formats/Panels.cpp
+  Formats/WeightFormat.cpp
+  Kernels/Algorithms.cpp
+  Kernels/Channelwise/Emit.cpp
+  Kernels/Channelwise/Pack.cpp
+  Kernels/Channelwise/Plan.cpp
+  Kernels/CostModel.cpp
   Kernels/EncodeWeights.cpp
-  Kernels/PackWeights.cpp
-  Kernels/Plan.cpp
-  Kernels/SelectKernels.cpp
-  Options.cpp
-  Target.cpp
-  Tensor/CleanUp.cpp
-  Tensor/FoldConstants.cpp
-  Tensor/Fuse.cpp
-  Tensor/Generalize.cpp
-  Tensor/Inline.cpp
-  Tensor/Interpreter.cpp
-  Tensor/ScalarOps.cpp
-  Tensor/SinkTransposes.cpp
-  TensorPipeline.cpp
-  LINK_LIBS QuantOps::Support QuantOps::ToLinalg)
+  Kernels/Gemm/Emit.cpp
+  Kernels/Gemm/Pack.cpp
+  Kernels/Gemm/Plan.cpp
+  Kernels/KernelEmitter.cpp
+  Kernels/Microkernel.cpp
+  Kernels/Winograd/Emit.cpp
+  Kernels/Winograd/Pack.cpp
+  Kernels/Winograd/Plan.cpp
+  Pipeline.cpp
+  Target/Intrinsics.cpp
+  Target/Machine.cpp
+  Target/Target.cpp
+  Transforms/CleanUp.cpp
+  Transforms/FoldConstants.cpp
+  Transforms/Fuse.cpp
+  Transforms/Generalize.cpp
+  Transforms/GenerateLoops.cpp
+  Transforms/Inline.cpp
+  Transforms/SelectKernels.cpp
+  Transforms/SinkTransposes.cpp
+  Vectorization/Rounding.cpp
+  Vectorization/VectorBuilder.cpp
+  Vectorization/VectorizeBody.cpp
+  Vectorization/VectorizeLinalg.cpp
+  LINK_LIBS QuantOps::ToLinalg
+  MLIR_LIBS MLIRAffineToStandard MLIRArithToLLVM MLIRArithTransforms
+    MLIRBufferizationTransforms MLIRControlFlowToLLVM MLIRControlFlowToSCF MLIRFuncToLLVM
+    MLIRIndexToLLVM MLIRLinalgTransforms MLIRMathToFuncs MLIRMathToLLVM MLIRMathToLibm
+    MLIRMathTransforms MLIRMemRefToLLVM MLIRMemRefTransforms MLIROpenMPToLLVM
+    MLIRReconcileUnrealizedCasts MLIRSCFToControlFlow MLIRSCFToOpenMP MLIRSCFTransforms
+    MLIRTargetLLVMIRExport MLIRUBToLLVM MLIRVectorToLLVM MLIRVectorToSCF MLIRVectorTransforms
+  LLVM_COMPONENTS ${LLVM_TARGETS_TO_BUILD})
 
-add_subdirectory(Backend)
 add_subdirectory(IR)

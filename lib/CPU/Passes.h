@@ -1,15 +1,53 @@
-//===- Passes.h - From quant_ops to vector code ---------------------------===//
+//===- Passes.h - The passes of the CPU pipeline, and their stages --------===//
 
 #ifndef QUANT_OPS_LIB_CPU_PASSES_H
 #define QUANT_OPS_LIB_CPU_PASSES_H
 
+#include "CPU/Target/Machine.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+#include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops::cpu {
+
+/// Marks the function whose results and workspace the caller provides.
+constexpr StringLiteral entryAttrName = "quant_ops.entry";
+/// Marks a function that the program itself made return buffers. Unlike those
+/// that stand for tensors, they may be memory that something else refers to.
+constexpr StringLiteral sharesResultsAttrName = "quant_ops.shares_results";
+/// On an argument of that function: the number of the result that it receives.
+constexpr StringLiteral resultAttrName = "quant_ops.result";
+/// What a failed assertion calls, with its message.
+constexpr StringLiteral failFunctionName = "__quant_ops_fail";
+constexpr int64_t bufferAlignment = 64;
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "CPU/Passes.h.inc"
+
+struct Target;
+
+/// Builds the kernel ops for `op` before it, with the generics around them.
+/// Returns what can replace its result, or null if no kernel suits it.
+Value buildKernels(ProductOpInterface op, const Target &target,
+                   int64_t threads);
+
+/// quant_ops on tensors, to linalg and kernel ops on tensors.
+void buildTensorPipeline(OpPassManager &pm, const Machine &machine);
+
+/// Tensors to buffers. Without `optimize`, each has an allocation of its own.
+void buildBufferPipeline(OpPassManager &pm, const Machine &machine,
+                         bool optimize);
+
+/// linalg and kernel ops on buffers, to loops and vector code.
+void buildCodegenPipeline(OpPassManager &pm, const Machine &machine);
+
+/// Loops and vector code to the LLVM dialect. Without `optimize`, math
+/// functions are the C library's.
+void buildLLVMPipeline(OpPassManager &pm, const Machine &machine,
+                       bool optimize = true);
 
 } // namespace mlir::quant_ops::cpu
 

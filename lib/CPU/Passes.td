@@ -1,4 +1,4 @@
-//===- Passes.td - From quant_ops to vector code --------------------------===//
+//===- Passes.td - The passes of the CPU pipeline -------------------------===//
 
 #ifndef QUANT_OPS_LIB_CPU_PASSES_TD
 #define QUANT_OPS_LIB_CPU_PASSES_TD
@@ -7,7 +7,7 @@ include "mlir/Pass/PassBase.td"
 
 defvar targetOptions = [
   Option<"target", "target", "std::string", [{"portable"}],
-         "The description of the processor, such as avx2">,
+         "The name of the target, such as avx2">,
   Option<"threads", "threads", "unsigned", "1", "The number of threads">
 ];
 
@@ -31,6 +31,7 @@ def SelectKernelsPass
     Each product whose weight has a static size becomes a `quant_cpu.kernel` in
     channels-last layout, between generics that transpose its input, pack its
     weights and apply its scales. Other products are left to the conversion.
+    The cost model reports its candidates as remarks of the category `quant-ops`.
   }];
   let options = targetOptions;
   let dependentDialects = [
@@ -80,6 +81,7 @@ def GenerateLoopsPass
     : Pass<"quant-ops-cpu-generate-loops", "::mlir::ModuleOp"> {
   let summary = "Turns kernels and linalg ops on buffers into vector code";
   let description = [{
+    The options are for linalg ops, since a kernel has its own target and workers.
     A linalg op whose maps divide, or whose body nests `linalg.index`, is left
     for upstream's scalar loops.
   }];
@@ -89,6 +91,102 @@ def GenerateLoopsPass
     "::mlir::math::MathDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
     "::mlir::vector::VectorDialect"
+  ];
+}
+
+def BufferizePass : Pass<"quant-ops-cpu-bufferize", "::mlir::ModuleOp"> {
+  let summary = "Turns tensors into buffers with identity layouts";
+  let description = [{
+    Branches become structured control flow, and pads, packs, concatenations,
+    large splats and `linalg.softmax` are decomposed. Copies are inserted until
+    every write can be in place, and upstream's interface rewrites each op. A
+    function never writes to its arguments, and returns dense buffers that share
+    no memory.
+  }];
+  let options = [
+    Option<"optimize", "optimize", "bool", "true",
+           "Compute a tensor in the slice that it is later inserted into, and "
+           "keep what a loop carries in one place">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::math::MathDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
+  let summary = "Places static buffers in one workspace, by lifetime";
+  let description = [{
+    Each buffer of static size that does not outlive the function becomes a
+    64-byte aligned view of one workspace. Buffers share bytes where their
+    lifetimes do not overlap.
+
+    A function allocates its workspace, unless it is marked `quant_ops.entry`, or
+    is private, not recursive and not marked `quant_ops.shares_results`. Then the
+    caller provides the memory: each result of static size becomes an argument
+    marked `quant_ops.result`, and the workspace is the last argument.
+  }];
+  let options = [
+    Option<"share", "share", "bool", "true",
+           "Use the workspace, rather than leave each buffer on the heap">,
+    Option<"threaded", "threaded", "bool", "true",
+           "Whether the iterations of a parallel loop may run at once">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect"
+  ];
+}
+
+def DeallocatePass : Pass<"quant-ops-cpu-deallocate", "::mlir::ModuleOp"> {
+  let summary = "Frees the buffers that are left on the heap";
+  let description = [{
+    A buffer that stays in its block is freed after its last use. Upstream's
+    ownership-based deallocation handles the others.
+    Strided copies become `linalg.copy`, which needs no run-time library.
+  }];
+}
+
+def OutlineLayersPass
+    : Pass<"quant-ops-cpu-outline-layers", "::mlir::ModuleOp"> {
+  let summary = "Moves the loop nest of each layer into a function";
+  let description = [{
+    LLVM's time grows faster than the size of a function, and a network repeats
+    its layers. Loop nests that differ only in their buffers share a function.
+  }];
+  let dependentDialects = ["::mlir::func::FuncDialect"];
+}
+
+def KeepRoundingsPass
+    : Pass<"quant-ops-cpu-keep-roundings", "::mlir::ModuleOp"> {
+  let summary = "Removes the fast-math flags of each `arith.truncf`";
+  let description = [{
+    Upstream emulates a narrow float between conversions that it marks
+    `contract`, so the rounding between two ops would fold away.
+  }];
+}
+
+def LowerToLLVMPass : Pass<"quant-ops-cpu-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lowers loops, vectors and buffers to the LLVM dialect";
+  let description = [{
+    Everything is converted, or the op that cannot be is reported. The module
+    and its functions are marked with the target, which is the host by default.
+    In a module with a `quant_ops.entry` function, a failed `cf.assert` passes
+    its message to `__quant_ops_fail`, which must not return.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", "", "Target triple">,
+    Option<"processor", "cpu", "std::string", "", "Target CPU">,
+    Option<"features", "features", "std::string", "", "Target features">,
+    Option<"approximate", "approximate", "bool", "true",
+           "Expand exp, tanh and erf to polynomials, which vectorize">
+  ];
+  let dependentDialects = [
+    "::mlir::LLVM::LLVMDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::math::MathDialect", "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -1,3 +1,4 @@
+add_subdirectory(Common)
 add_subdirectory(CompositesToQuantOps)
 add_subdirectory(LinalgToQuantOps)
 add_subdirectory(QuantOpsToLinalg)

@@ -2,13 +2,12 @@
 
 #include "Dialect/Constants.h"
 #include "Dialect/Constraints.h"
+#include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/PatternMatch.h"
-
-#include <cmath>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -34,15 +33,6 @@ static Value skipShapeCast(Value value) {
   return value;
 }
 
-/// The shape of the result of `op`, with the sizes that its operands fix.
-static SmallVector<int64_t> inferShape(Operation *op, const SizeRules &rules) {
-  SmallVector<int64_t> shape(getShapeOf(op->getResult(0)));
-  for (auto [size, expr] : llvm::zip(shape, rules.getResultSizes()))
-    if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-      size = constant.getValue();
-  return shape;
-}
-
 /// Clones `op` onto `operands`, with the most static result that they give.
 /// Returns null if that changes nothing, or shows sizes that disagree: those
 /// are for the run-time checks to report, as the op may never run.
@@ -51,7 +41,7 @@ static OwningOpRef<Operation *> cloneMoreStatic(Operation *op,
   OwningOpRef<Operation *> trial = op->clone();
   (*trial)->setOperands(operands);
   SizeRules rules(*trial);
-  SmallVector<int64_t> shape = inferShape(*trial, rules);
+  SmallVector<int64_t> shape = rules.getResultShape();
   Value result = op->getResult(0);
   if (rules.findViolation() || (getShapeOf(result).equals(shape) &&
                                 llvm::equal(operands, op->getOperands())))
@@ -159,6 +149,7 @@ static LogicalResult foldUnpackSizes(UnpackOp op, PatternRewriter &rewriter) {
       detached, op.getLoc(), op.getType().clone(shape), op.getInput(), sizes);
   if (SizeRules(*trial).findViolation())
     return failure();
+  forwardHostAttributes(op, *trial);
   Value unpacked = rewriter.insert(trial.release())->getResult(0);
   rewriter.replaceOpWithNewOp<tensor::CastOp>(op, op.getType(), unpacked);
   return success();
@@ -179,16 +170,13 @@ static LogicalResult foldQuantize(QuantizeOp op, PatternRewriter &rewriter) {
       (x->isSplat() && x->size() > kMaxExpandedSplat) ||
       dialect->getHandler(type.getGranularity()))
     return failure();
-  auto scales = getConstantScales(op);
-  auto zeroPoints = getConstantZeroPoints(op);
+  auto parameters = getConstantParameters(op);
   SmallVector<int64_t> shape = type.getParameterShape();
-  size_t count = llvm::product_of(shape);
-  if (!scales || !zeroPoints || scales->size() != count ||
-      (!type.isSymmetric() && zeroPoints->size() != count))
+  if (!parameters || llvm::size(*parameters) != llvm::product_of(shape))
     return failure();
 
-  auto [qmin, qmax] = op.getCodeRange();
-  bool reciprocal = op.getReciprocal(), symmetric = type.isSymmetric();
+  CodeRange range = op.getCodeRange();
+  bool reciprocal = op.getReciprocal();
   uint64_t mask = llvm::maskTrailingOnes<uint64_t>(type.getStorageWidth());
   unsigned stride = llvm::divideCeil(type.getStorageWidth(), 8);
   SmallVector<char> bytes;
@@ -197,22 +185,20 @@ static LogicalResult foldQuantize(QuantizeOp op, PatternRewriter &rewriter) {
     int64_t which = 0;
     for (auto [expr, size] : llvm::zip(map.getResults(), shape))
       which = which * size + evaluate(expr, index);
-    float real = static_cast<float>(x->getFloat(i)), s = (*scales)[which];
-    float steps = reciprocal ? real * (1 / s) : real / s;
-    double code = std::isnan(steps) ? 0 : std::nearbyint(steps);
-    code += static_cast<double>((*zeroPoints)[symmetric ? 0 : which]);
-    auto clamped = static_cast<int64_t>(std::clamp<double>(code, qmin, qmax));
+    int64_t code =
+        (*parameters)[which].quantize(x->getFloat(i), range, reciprocal);
     for (unsigned byte = 0; byte < stride; ++byte)
-      bytes.push_back(static_cast<char>((clamped & mask) >> (8 * byte)));
+      bytes.push_back(static_cast<char>((code & mask) >> (8 * byte)));
     for (size_t d = index.size(); d-- && ++index[d] == x->getShape()[d];)
       index[d] = 0;
   }
   Value storage = arith::ConstantOp::create(
       rewriter, op.getLoc(),
       DenseElementsAttr::getFromRawBuffer(type.getStorageTensorType(), bytes));
-  rewriter.replaceOp(
-      op, makeQuantized(rewriter, op.getLoc(), type,
-                        {storage, op.getScale(), op.getZeroPoint()}));
+  Value result = makeQuantized(rewriter, op.getLoc(), type,
+                               {storage, op.getScale(), op.getZeroPoint()});
+  forwardHostAttributes(op, result.getDefiningOp());
+  rewriter.replaceOp(op, result);
   return success();
 }
 

@@ -13,9 +13,8 @@ using namespace mlir::quant_ops;
 
 ConstantData::ConstantData(Type type)
     : elementType(getElementTypeOrSelf(type)),
-      width(elementType.isIntOrFloat() ? elementType.getIntOrFloatBitWidth()
-            : elementType.isIndex()    ? 64
-                                       : 0) {
+      width(elementType.isIntOrIndexOrFloat() ? getScalarWidth(elementType)
+                                              : 0) {
   if (auto shaped = dyn_cast<ShapedType>(type)) {
     shape = shaped.getShape();
     count = shaped.getNumElements();
@@ -23,7 +22,7 @@ ConstantData::ConstantData(Type type)
 }
 
 std::optional<ConstantData> ConstantData::get(Attribute attr) {
-  if (!isa_and_present<IntegerAttr, FloatAttr, DenseIntOrFPElementsAttr,
+  if (!isa_and_present<IntegerAttr, FloatAttr, DenseElementsAttr,
                        DenseResourceElementsAttr>(attr))
     return std::nullopt;
   ConstantData data(cast<TypedAttr>(attr).getType());
@@ -177,6 +176,23 @@ quant_ops::getConstantZeroPoints(Value quantized) {
   return llvm::map_to_vector(llvm::seq(data->size()), [&](int64_t i) {
     return data->getInteger(i, isUnsigned);
   });
+}
+
+std::optional<SmallVector<Parameter>>
+quant_ops::getConstantParameters(Value quantized) {
+  auto scales = getConstantScales(quantized);
+  auto zeroPoints = getConstantZeroPoints(quantized);
+  QuantizedTensorType type = getQuantizedType(quantized);
+  if (!type.hasIntegerStorage() || !scales || !zeroPoints || scales->empty())
+    return std::nullopt;
+  if (type.isSymmetric())
+    zeroPoints->resize(scales->size());
+  if (zeroPoints->size() != scales->size())
+    return std::nullopt;
+  SmallVector<Parameter> parameters;
+  for (auto [scale, zeroPoint] : llvm::zip(*scales, *zeroPoints))
+    parameters.push_back({scale, zeroPoint});
+  return parameters;
 }
 
 /// The value whose zero point `quantized` was given, or else `quantized`.

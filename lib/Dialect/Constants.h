@@ -3,6 +3,7 @@
 #ifndef QUANT_OPS_LIB_DIALECT_CONSTANTS_H
 #define QUANT_OPS_LIB_DIALECT_CONSTANTS_H
 
+#include "Numerics/Codes.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops {
@@ -52,6 +53,10 @@ bool isUnsignedZeroPoint(Type operandType, QuantizedTensorType type);
 /// float zero points are not reported.
 std::optional<SmallVector<float>> getConstantScales(Value quantized);
 std::optional<SmallVector<int64_t>> getConstantZeroPoints(Value quantized);
+
+/// The parameters of `quantized` in row-major order, if its storage is integer
+/// and they are constant.
+std::optional<SmallVector<Parameter>> getConstantParameters(Value quantized);
 
 /// Bounds on all the integer zero points of a quantized value, from what its
 /// defining op shows.

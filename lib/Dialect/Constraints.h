@@ -8,6 +8,7 @@
 #ifndef QUANT_OPS_LIB_DIALECT_CONSTRAINTS_H
 #define QUANT_OPS_LIB_DIALECT_CONSTRAINTS_H
 
+#include "mlir/IR/Operation.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops {
@@ -43,6 +44,8 @@ public:
   ArrayRef<Rule> getRules() const { return rules; }
   /// The sizes of the result, as the operands give them.
   ArrayRef<AffineExpr> getResultSizes() const { return resultSizes; }
+  /// The shape of the result's type, with the sizes that the operands fix.
+  SmallVector<int64_t> getResultShape() const;
 
   /// Describes the first rule that static sizes break, if any.
   std::optional<std::string> findViolation() const;
@@ -93,6 +96,10 @@ Speculation::Speculatability getStaticSpeculatability(Operation *op);
 
 /// Attaches `RuntimeVerifiableOpInterface` to the ops.
 void attachRuntimeVerification(MLIRContext *context);
+
+/// The last step of each verifier, once types and attributes are known to be
+/// valid: checks the static sizes, and looks for misspelt attributes.
+LogicalResult verifySizesAndSpelling(Operation *op);
 
 } // namespace mlir::quant_ops
 

@@ -1,8 +1,8 @@
 //===- ElementOps.cpp - Verifiers of the element-wise ops -----------------===//
 
 #include "Dialect/Constraints.h"
+#include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
-#include "Dialect/Verifiers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -12,10 +12,9 @@ using namespace mlir::quant_ops;
 LogicalResult quant_ops::verifySizesAndSpelling(Operation *op) {
   // MLIR would keep `stride` or `transpose_a` as discardable, without effect.
   for (NamedAttribute attr : op->getDiscardableAttrs())
-    for (StringAttr known : op->getName().getAttributeNames())
-      if (attr.getName().strref().edit_distance_insensitive(known) <= 1)
-        return op->emitOpError() << "has no attribute " << attr.getName()
-                                 << "; did you mean " << known << "?";
+    if (StringAttr known = findSimilarAttribute(op, attr.getName()))
+      return op->emitOpError() << "has no attribute " << attr.getName()
+                               << "; did you mean " << known << "?";
   if (std::optional<std::string> violation = SizeRules(op).findViolation())
     return op->emitOpError(*violation);
   return success();
@@ -130,25 +129,12 @@ static LogicalResult verifyPart(Operation *op, Type expected) {
   return success();
 }
 
-void IntReprOp::build(OpBuilder &builder, OperationState &state, Value input) {
-  build(builder, state, getQuantizedType(input).getStorageTensorType(), input);
-}
-
 LogicalResult IntReprOp::verify() {
   return verifyPart(*this, getInput().getType().getStorageTensorType());
 }
 
-void ScaleOp::build(OpBuilder &builder, OperationState &state, Value input) {
-  build(builder, state, getQuantizedType(input).getScalePartType(), input);
-}
-
 LogicalResult ScaleOp::verify() {
   return verifyPart(*this, getInput().getType().getScalePartType());
-}
-
-void ZeroPointOp::build(OpBuilder &builder, OperationState &state,
-                        Value input) {
-  build(builder, state, getQuantizedType(input).getZeroPointPartType(), input);
 }
 
 LogicalResult ZeroPointOp::verify() {

@@ -1,7 +1,7 @@
 //===- ProductOps.cpp - conv, conv_transpose and matmul -------------------===//
 
+#include "Dialect/Constraints.h"
 #include "Dialect/Shapes.h"
-#include "Dialect/Verifiers.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -10,30 +10,8 @@ using namespace mlir::quant_ops;
 using OptionalArray = std::optional<ArrayRef<int64_t>>;
 
 //===----------------------------------------------------------------------===//
-// Geometry
+// Channels
 //===----------------------------------------------------------------------===//
-
-ConvGeometry::ConvGeometry(Operation *op)
-    : spatialRank(getShapeOf(op->getOperand(0)).size() - 2),
-      transposed(isa<ConvTransposeOp>(op)) {
-  auto read = [&](OptionalArray array, int64_t fallback, size_t start = 0) {
-    return array ? SmallVector<int64_t, 3>(array->slice(start, spatialRank))
-                 : SmallVector<int64_t, 3>(spatialRank, fallback);
-  };
-  auto readAll = [&](auto conv, OptionalArray extra) {
-    groups = conv.getGroups();
-    channelsLast = conv.getChannelsLast();
-    strides = read(conv.getStrides(), 1);
-    dilations = read(conv.getDilations(), 1);
-    padBegin = read(conv.getPadding(), 0);
-    padEnd = read(conv.getPadding(), 0, spatialRank);
-    outputPadding = read(extra, 0);
-  };
-  if (auto conv = dyn_cast<ConvTransposeOp>(op))
-    readAll(conv, conv.getOutputPadding());
-  else
-    readAll(cast<ConvOp>(op), std::nullopt);
-}
 
 unsigned ConvOp::getResultChannelAxis() {
   return getChannelsLast() ? getShapeOf(getResult()).size() - 1 : 1;
@@ -110,12 +88,7 @@ static LogicalResult verifyAccumulatorForm(ProductOpInterface op,
                   << op.getRhsChannelAxis() << "), but they are "
                   << rhs.getGranularity() << hint;
   // F4
-  Builder b(op->getContext());
-  GranularityAttrInterface granularity = b.getAttr<PerTensorAttr>();
-  if (!rhs.isPerTensor())
-    granularity = b.getAttr<PerChannelAttr>(op.getResultChannelAxis());
-  auto expected = QuantizedTensorType::get(result.getShape(), b.getI32Type(),
-                                           granularity, /*symmetric=*/true);
+  QuantizedTensorType expected = getAccumulatorType(op, result.getShape());
   if (result != expected)
     return fail() << "the result " << expected << ", but it is " << result;
   return success();

@@ -1,7 +1,6 @@
 //===- RuntimeVerification.cpp - Constraints as assertions ----------------===//
 
 #include "Dialect/Constraints.h"
-#include "Dialect/Scalars.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -143,7 +142,7 @@ void Checker::check(const SizeRules::Rule &rule) {
 Value Checker::holdsForAll(ValueRange parameters,
                            function_ref<Value(ValueRange)> predicate,
                            SmallVector<Value> indices) {
-  auto isTensor = [](Value v) { return isa<TensorType>(v.getType()); };
+
   auto shaped = llvm::find_if(parameters, isTensor);
   if (shaped == parameters.end())
     return predicate(parameters);

@@ -3,6 +3,8 @@
 #ifndef QUANT_OPS_LIB_DIALECT_SHAPES_H
 #define QUANT_OPS_LIB_DIALECT_SHAPES_H
 
+#include "Dialect/ConvGeometry.h"
+#include "Numerics/Scalars.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops {
@@ -16,28 +18,33 @@ inline ArrayRef<int64_t> getShapeOf(Value value) {
   return {};
 }
 
+inline bool isTensor(Value value) {
+  return value && isa<RankedTensorType>(value.getType());
+}
+inline bool isFloat(Value value) { return hasFloats(value.getType()); }
+inline bool isFloatTensor(Value value) {
+  return isTensor(value) && isFloat(value);
+}
+
 /// The quantized type of `value`, or null if it has another type.
 inline QuantizedTensorType getQuantizedType(Value value) {
   return dyn_cast<QuantizedTensorType>(value.getType());
 }
 
-/// The attributes of a `conv` or `conv_transpose`, with defaults filled in.
-struct ConvGeometry {
-  /// `op` must have passed the checks on its rank and attributes.
-  explicit ConvGeometry(Operation *op);
+/// Whether `type` is a quantized tensor, or has one inside.
+inline bool holdsQuantizedType(Type type) {
+  return type.walk([](QuantizedTensorType) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
 
-  /// The positions of dimensions in the input and the result.
-  unsigned getChannelDim() const { return channelsLast ? spatialRank + 1 : 1; }
-  unsigned getSpatialDim(unsigned i) const {
-    return i + (channelsLast ? 1 : 2);
-  }
+/// The type of a quantized tensor that is made of `parts`.
+QuantizedTensorType inferQuantizedType(QuantizedParts parts,
+                                       GranularityAttrInterface granularity,
+                                       bool isUnsigned);
 
-  unsigned spatialRank;
-  int64_t groups;
-  bool channelsLast;
-  bool transposed;
-  SmallVector<int64_t, 3> strides, dilations, padBegin, padEnd, outputPadding;
-};
+/// The type that the result of `op` has in accumulator form, given its shape.
+QuantizedTensorType getAccumulatorType(ProductOpInterface op,
+                                       ArrayRef<int64_t> shape);
 
 /// Whether all the products in one element of the result of `op` use the same
 /// parameters of its quantized operand `operandNumber`, which is 0 or 1.

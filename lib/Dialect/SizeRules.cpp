@@ -59,6 +59,13 @@ std::optional<std::string> SizeRules::findViolation() const {
   return std::nullopt;
 }
 
+SmallVector<int64_t> SizeRules::getResultShape() const {
+  SmallVector<int64_t> shape(getShapeOf(op->getResult(0)));
+  for (auto [size, expr] : llvm::zip(shape, resultSizes))
+    size = getValue(expr).value_or(size);
+  return shape;
+}
+
 SizeRules::SizeRules(Operation *op) : op(op) {
   TypeSwitch<Operation *>(op)
       .Case([&](ParameterizedOpInterface op) { addParameterRules(op); })
@@ -206,21 +213,17 @@ void SizeRules::addConvolutionRules(ProductOpInterface op) {
   for (unsigned i = 0; i < conv.spatialRank; ++i) {
     std::string where = " in spatial dimension " + std::to_string(i);
     AffineExpr in = x[conv.getSpatialDim(i)], kernel = w[2 + i];
-    AffineExpr span = (kernel - 1) * conv.dilations[i] + 1;
-    int64_t padding = conv.padBegin[i] + conv.padEnd[i];
     rules.push_back({Rule::AtLeast, kernel, getConstant(1),
                      "the kernel's size ({0}) must be positive" + where});
-    AffineExpr &out = resultSizes[conv.getSpatialDim(i)];
-    if (conv.transposed) {
-      out = (in - 1) * conv.strides[i] + span - padding + conv.outputPadding[i];
-    } else {
-      rules.push_back({Rule::AtLeast, in + padding, span,
+    if (!conv.transposed)
+      rules.push_back({Rule::AtLeast, in + (conv.padBegin[i] + conv.padEnd[i]),
+                       conv.getSpan(i, kernel),
                        "the padded input ({0}) must be at least as large as "
                        "the dilated kernel ({1})" +
                            where,
                        /*guard=*/in});
-      out = (in + padding - span).floorDiv(conv.strides[i]) + 1;
-    }
+    AffineExpr out = conv.getOutputSize(i, in, kernel);
+    resultSizes[conv.getSpatialDim(i)] = out;
     rules.push_back({Rule::AtLeast, out, getConstant(0),
                      "the output size ({0}) must not be negative" + where});
   }

@@ -1,6 +1,6 @@
 //===- Types.cpp - The quantized tensor type ------------------------------===//
 
-#include "Dialect/Formats.h"
+#include "Numerics/Formats.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "quant-ops/Dialect/QuantOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -21,36 +21,16 @@ void QuantOpsDialect::registerTypes() { addTypes<QuantizedTensorType>(); }
 
 using EmitErrorFn = function_ref<InFlightDiagnostic()>;
 
-std::optional<int> quant_ops::getTargetExponent(Type storageType) {
-  return TypeSwitch<Type, std::optional<int>>(storageType)
-      .Case([](Float4E2M1FNType) { return 2; })
-      .Case([](Float8E4M3Type) { return 7; })
-      .Case([](Float8E4M3FNType) { return 8; })
-      .Case([](Float8E5M2Type) { return 15; })
-      .Case([](IntegerType type) -> std::optional<int> {
-        if (!type.isSignless() || type.getWidth() > 8)
-          return std::nullopt;
-        return type.getWidth() - 2;
-      })
-      .Default(std::nullopt);
-}
-
-static bool isStorageType(Type type) {
-  if (auto integer = dyn_cast<IntegerType>(type))
-    return type.isSignlessInteger(32) ||
-           (!integer.isSigned() &&
-            llvm::is_contained({2u, 4u, 8u, 16u}, integer.getWidth()));
-  return isa<Float8E4M3FNType, Float8E4M3Type, Float8E5M2Type,
-             Float4E2M1FNType>(type);
-}
-
 static LogicalResult verifyElementTypes(EmitErrorFn emitError, Type storage,
                                         Type zeroPoint, Type scale) {
   // T1
-  if (!isStorageType(storage))
-    return emitError() << "storage type (" << storage
-                       << ") must be one of i2, i4, i8, i16, i32, ui2, ui4, "
-                          "ui8, ui16, f8E4M3FN, f8E4M3, f8E5M2, f4E2M1FN";
+  const StorageFormat *format = StorageFormat::get(storage);
+  if (!format)
+    return emitError() << "storage type (" << storage << ") must be one of "
+                       << llvm::map_to_vector(StorageFormat::getAll(),
+                                              [](const StorageFormat &f) {
+                                                return StringRef(f.name);
+                                              });
   if (!isa<Float32Type, Float16Type, BFloat16Type, Float8E8M0FNUType>(scale))
     return emitError() << "scale type (" << scale
                        << ") must be f32, f16, bf16 or f8E8M0FNU";
@@ -58,7 +38,7 @@ static LogicalResult verifyElementTypes(EmitErrorFn emitError, Type storage,
     return emitError() << "zero point type (" << zeroPoint
                        << ") must be i32 or f32";
   // T2
-  if (zeroPoint && (isa<FloatType>(storage) || storage.isInteger(32)))
+  if (zeroPoint && !format->allowsZeroPoint)
     return emitError() << storage << " storage must be 'symmetric'";
   return success();
 }
@@ -113,7 +93,7 @@ LogicalResult QuantizedTensorType::verify(EmitErrorFn emitError,
   // T4
   if (!isa<Float8E8M0FNUType>(scale))
     return success();
-  if (!getTargetExponent(storage))
+  if (!StorageFormat::get(storage)->targetExponent)
     return emitError() << "an f8E8M0FNU scale needs i2, i4, i8 or float "
                           "storage, but the storage is "
                        << storage;

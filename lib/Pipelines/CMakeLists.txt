@@ -13,5 +13,8 @@ add_quant_ops_library(Passes
 
 add_quant_ops_library(Pipelines
   CPUPipeline.cpp
+  ProductsToKernels.cpp
   Registration.cpp
-  LINK_LIBS QuantOps::CPU QuantOps::Passes)
+  LINK_LIBS QuantOps::CPU QuantOps::Passes QuantOps::TransformOps
+  MLIR_LIBS MLIRArithValueBoundsOpInterfaceImpl MLIRControlFlowTransforms
+    MLIRFuncInlinerExtension MLIRTensorTilingInterfaceImpl MLIRTensorTransforms)

@@ -2,10 +2,7 @@
 
 #include "Pipelines/CPUPipeline.h"
 
-#include "CPU/Backend/Passes.h"
-#include "CPU/Passes.h"
 #include "Pipelines/GraphPipeline.h"
-#include "mlir/Pass/PassManager.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -24,11 +21,11 @@ void quant_ops::buildCPUFrontPipeline(OpPassManager &pm, bool raise) {
 }
 
 void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
-                                       const cpu::Options &options,
+                                       const cpu::Machine &machine,
                                        bool shareBuffers) {
-  cpu::buildTensorPipeline(pm, options);
-  cpu::buildBufferPipeline(pm, options, shareBuffers);
-  cpu::buildCodegenPipeline(pm, options);
+  cpu::buildTensorPipeline(pm, machine);
+  cpu::buildBufferPipeline(pm, machine, shareBuffers);
+  cpu::buildCodegenPipeline(pm, machine);
 }
 
 namespace {
@@ -51,23 +48,26 @@ struct CPUPipelineOptions : GraphPipelineOptions<CPUPipelineOptions> {
 static LogicalResult
 buildCPUPipeline(OpPassManager &pm, StringRef text,
                  function_ref<LogicalResult(const Twine &)> reportError) {
+  if (pm.getOpName().value_or("builtin.module") != "builtin.module")
+    return reportError(
+        "the CPU pipeline compiles a whole builtin.module, but is nested on " +
+        *pm.getOpName());
   std::unique_ptr<CPUPipelineOptions> flags =
       CPUPipelineOptions::createFromString(text);
   if (!flags)
     return failure();
-  llvm::Expected<cpu::Options> options = cpu::Options::resolve(
+  llvm::Expected<cpu::Machine> machine = cpu::Machine::resolve(
       flags->triple, flags->cpu, flags->features, flags->threads);
-  if (!options)
-    return reportError(toString(options.takeError()));
+  if (!machine)
+    return reportError(toString(machine.takeError()));
   buildCPUFrontPipeline(pm, flags->raise);
-  buildCPUKernelPipeline(pm, *options);
-  cpu::buildLLVMPipeline(pm, *options);
+  buildCPUKernelPipeline(pm, *machine);
+  cpu::buildLLVMPipeline(pm, *machine);
   return success();
 }
 
 void quant_ops::registerCPUPipeline() {
   cpu::registerCPUPasses();
-  cpu::registerBackendPasses();
   // Unlike PassPipelineRegistration, this form can refuse an option's value.
   registerPassPipeline(
       "quant-ops-to-cpu-pipeline",

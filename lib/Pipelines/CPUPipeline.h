@@ -3,7 +3,7 @@
 #ifndef QUANT_OPS_LIB_PIPELINES_CPUPIPELINE_H
 #define QUANT_OPS_LIB_PIPELINES_CPUPIPELINE_H
 
-#include "CPU/Pipeline.h"
+#include "CPU/Passes.h"
 
 namespace mlir::quant_ops {
 
@@ -14,7 +14,7 @@ void buildCPURaisingPipeline(OpPassManager &pm, bool raise);
 void buildCPUFrontPipeline(OpPassManager &pm, bool raise);
 
 /// From the result of those to loops and vector code on buffers.
-void buildCPUKernelPipeline(OpPassManager &pm, const cpu::Options &options,
+void buildCPUKernelPipeline(OpPassManager &pm, const cpu::Machine &machine,
                             bool shareBuffers = true);
 
 /// Registers `--quant-ops-to-cpu-pipeline` and its last stages.

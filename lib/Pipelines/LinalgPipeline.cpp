@@ -2,11 +2,13 @@
 
 #include "quant-ops/Pipelines/LinalgPipeline.h"
 
-#include "Conversion/QuantOpsToLinalg/Lowering.h"
+#include "Conversion/QuantOpsToLinalg/Conversion.h"
 #include "Pipelines/GraphPipeline.h"
-#include "Utils/CleanUp.h"
+#include "Transforms/CleanUp/CleanUp.h"
+#include "Transforms/Rewrites.h"
 #include "quant-ops/Conversion/Passes.h"
 #include "quant-ops/Transforms/Passes.h"
+#include "quant-ops/Transforms/Patterns.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DECL
@@ -20,7 +22,8 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 
 namespace {
-struct SimplifyPass : quant_ops::impl::SimplifyPassBase<SimplifyPass> {
+struct SimplifyPass
+    : RewritePass<quant_ops::impl::SimplifyPassBase<SimplifyPass>> {
   void runOnOperation() override {
     cleanUpAround(getOperation(), [](Operation *op) {
       return isa_and_present<QuantOpsDialect>(op->getDialect());
@@ -28,13 +31,12 @@ struct SimplifyPass : quant_ops::impl::SimplifyPassBase<SimplifyPass> {
   }
 };
 
-struct LowerPass : quant_ops::impl::LowerPassBase<LowerPass> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    createConvertQuantOpsToLinalgPass()->getDependentDialects(registry);
-  }
+struct LowerPass : RewritePass<quant_ops::impl::LowerPassBase<LowerPass>> {
+  using Base::Base;
 
   void runOnOperation() override {
-    if (failed(convertToLinalg(getOperation(), /*cleanUp=*/true)))
+    if (failed(convertToLinalg(getOperation(), {centreOperands, allowLoops},
+                               /*cleanUp=*/true)))
       signalPassFailure();
   }
 };
@@ -60,16 +62,34 @@ void quant_ops::addGraphRewrites(OpPassManager &pm) {
   pm.addPass(createShareQParamsPass());
 }
 
-void quant_ops::buildToLinalgPipeline(OpPassManager &pm, bool raise) {
-  if (raise)
+void quant_ops::buildToLinalgPipeline(OpPassManager &pm,
+                                      const ToLinalgPipelineOptions &options) {
+  if (options.raise)
     addFrontEndConversions(pm);
-  addRaising(pm, raise, createSimplifyPass);
+  addRaising(pm, options.raise, createSimplifyPass);
   addGraphRewrites(pm);
-  pm.addPass(createLowerPass());
+  if (options.channelsLast)
+    pm.addPass(createChannelsLastPass());
+  pm.addPass(createLowerPass({options.centreOperands, options.allowLoops}));
+}
+
+void quant_ops::buildToLinalgPipeline(OpPassManager &pm, bool raise) {
+  buildToLinalgPipeline(pm, ToLinalgPipelineOptions{raise});
 }
 
 namespace {
-struct LinalgPipelineOptions : GraphPipelineOptions<LinalgPipelineOptions> {};
+struct LinalgPipelineOptions : GraphPipelineOptions<LinalgPipelineOptions> {
+  Option<bool> channelsLast{
+      *this, "channels-last", llvm::cl::init(true),
+      llvm::cl::desc("Make quantized convolutions channels-last")};
+  Option<bool> centreOperands{
+      *this, "centre-operands",
+      llvm::cl::desc(
+          "Subtract zero points before multiplying, from wider copies")};
+  Option<bool> allowLoops{
+      *this, "allow-loops", llvm::cl::init(true),
+      llvm::cl::desc("Build scf.for loops over parts of a weight")};
+};
 } // namespace
 
 void quant_ops::registerPasses() {
@@ -81,6 +101,7 @@ void quant_ops::registerPasses() {
       "quant-ops-to-linalg-pipeline",
       "Fuses, shares parameters, and lowers quant_ops to linalg",
       [](OpPassManager &pm, const LinalgPipelineOptions &options) {
-        buildToLinalgPipeline(pm, options.raise);
+        buildToLinalgPipeline(pm, {options.raise, options.channelsLast,
+                                   options.centreOperands, options.allowLoops});
       });
 }

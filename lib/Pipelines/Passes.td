@@ -7,11 +7,14 @@ include "mlir/Pass/PassBase.td"
 
 def SimplifyPass : Pass<"quant-ops-pipeline-simplify"> {
   let summary = "Cleans up quant_ops and the constants that they read";
-  let dependentDialects = ["::mlir::quant_ops::QuantOpsDialect"];
 }
 
-def LowerPass : Pass<"quant-ops-pipeline-lower", "::mlir::ModuleOp"> {
+def LowerPass : Pass<"quant-ops-pipeline-lower"> {
   let summary = "Converts quant_ops to linalg, and cleans up the new ops";
+  let options = [
+    Option<"centreOperands", "centre-operands", "bool", "false", "As for the conversion">,
+    Option<"allowLoops", "allow-loops", "bool", "true", "As for the conversion">
+  ];
 }
 
 #endif // QUANT_OPS_LIB_PIPELINES_PASSES_TD

@@ -1,6 +1,10 @@
 add_quant_ops_library(Transforms
-  Accumulation.cpp
-  FuseQDQ.cpp
+  CleanUp/CleanUp.cpp
+  CleanUp/MergeEqualOps.cpp
+  CleanUp/Patterns.cpp
+  Dependencies.cpp
+  Fusion/Accumulation.cpp
+  Fusion/FuseQDQ.cpp
   IntegerOnly/Bodies.cpp
   IntegerOnly/Codes.cpp
   IntegerOnly/Converter.cpp
@@ -9,16 +13,17 @@ add_quant_ops_library(Transforms
   IntegerOnly/Products.cpp
   IntegerOnly/Softmax.cpp
   IntegerOnly/Tables.cpp
+  Layout/ChannelsLast.cpp
+  Layout/SinkTransposes.cpp
+  Origins.cpp
   Report.cpp
-  ShareQParams.cpp
-  StorageOpModels.cpp
-  Support/Bounds.cpp
-  Support/Broadcasts.cpp
-  Support/Elements.cpp
-  Support/Evaluate.cpp
-  Support/Layouts.cpp
-  Support/Moves.cpp
-  Support/Parameters.cpp
-  Support/Sweep.cpp
-  Unify.cpp
-  LINK_LIBS QuantOps::Support QuantOps::Utils)
+  Storage/FoldIntoQuantize.cpp
+  Storage/Layouts.cpp
+  Storage/Moves.cpp
+  Storage/ShareQParams.cpp
+  Storage/StorageOpModels.cpp
+  Storage/Unify.cpp
+  Sweep.cpp
+  TentativeBuilder.cpp
+  LINK_LIBS QuantOps::Lowering
+  MLIR_LIBS MLIRTensorInferTypeOpInterfaceImpl MLIRTransforms)

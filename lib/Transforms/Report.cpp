@@ -1,12 +1,14 @@
 //===- Report.cpp - A table of the layers ---------------------------------===//
 
-#include "Support/Files.h"
-#include "Transforms/Support/Sweep.h"
-#include "Utils/Products.h"
+#include "Analysis/Names.h"
+#include "Lowering/Products.h"
+#include "Transforms/Rewrites.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "quant-ops/Transforms/Passes.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Unicode.h"
+
+#include <mutex>
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_REPORTPASS
@@ -108,11 +110,7 @@ static void printTable(raw_ostream &os, ArrayRef<Row> rows) {
 }
 
 namespace {
-struct Report : quant_ops::impl::ReportPassBase<Report> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
-  }
-
+struct Report : RewritePass<quant_ops::impl::ReportPassBase<Report>> {
   void runOnOperation() override {
     auto format = [](std::optional<double> count) -> std::string {
       return count ? llvm::formatv("{0:F0}", *count).str() : "?";
@@ -121,7 +119,7 @@ struct Report : quant_ops::impl::ReportPassBase<Report> {
         {"layer", "op", "input", "weight", "MACs", "weight bytes", "products"}};
     std::optional<double> allProducts = 0;
     uint64_t allBytes = 0, integerLayers = 0;
-    getOperation().walk([&](ProductOpInterface op) {
+    getOperation()->walk([&](ProductOpInterface op) {
       std::optional<double> products = countProducts(op);
       uint64_t bytes = countBytes(op.getRhs());
       bool isInteger = hasIntegerProducts(op);
@@ -138,6 +136,9 @@ struct Report : quant_ops::impl::ReportPassBase<Report> {
     rows.push_back(
         {"total", "", "", "", format(allProducts), format(allBytes),
          llvm::formatv("{0} of {1} integer", integerLayers, rows.size() - 1)});
+    // Nested on functions, the pass may run on several at once.
+    static std::mutex outputMutex;
+    std::lock_guard lock(outputMutex);
     printTable(llvm::outs(), rows);
     markAllAnalysesPreserved();
   }

@@ -1,10 +1,11 @@
-//===- Rewrites.h - The steps that the passes are made of -----------------===//
+//===- Rewrites.h - What the passes and the pattern families share --------===//
 
 #ifndef QUANT_OPS_LIB_TRANSFORMS_REWRITES_H
 #define QUANT_OPS_LIB_TRANSFORMS_REWRITES_H
 
-#include "Transforms/Support/Sweep.h"
-#include "quant-ops/Dialect/QuantOps.h"
+#include "Transforms/Sweep.h"
+#include "mlir/IR/MLIRContext.h"
+#include "quant-ops/Transforms/Patterns.h"
 
 namespace mlir::quant_ops {
 
@@ -17,27 +18,20 @@ void shareParameters(Sweep &sweep, bool explain);
 /// Gives each cluster of storage ops one set of parameters.
 void unifyParameters(Sweep &sweep);
 
-/// What a product of two quantized operands is in accumulator form.
-struct Accumulation {
-  /// Refuses unless `op` has such a form, with constant scales.
-  static FailureOr<Accumulation> analyze(Sweep &sweep, ProductOpInterface op);
+/// Loads what `registerPatternDependencies` names. It changes nothing in a
+/// context that has all of that.
+void loadPatternDependencies(MLIRContext *context);
 
-  /// Replaces a real-form `op` by the accumulator form and a `dequantize`,
-  /// which it returns, unless the sum with `bias`, which may be empty, could
-  /// overflow.
-  FailureOr<Value> apply(Sweep &sweep, ArrayRef<double> bias) const;
+/// The base of a pass that builds with those dialects, and with `Dialects`.
+template <typename PassBase, typename... Dialects>
+struct RewritePass : PassBase {
+  using Base = RewritePass;
+  using PassBase::PassBase;
 
-  /// A bound on the magnitude of the sums, with `bias`.
-  double getBound(ArrayRef<double> bias) const;
-
-  float getScale(size_t channel) const {
-    return scales[channel % scales.size()];
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerPatternDependencies(registry);
+    (registry.insert<Dialects>(), ...);
   }
-
-  ProductOpInterface op;
-  size_t numChannels;
-  /// `sx * sw` for each scale of the weight.
-  SmallVector<float> scales;
 };
 
 } // namespace mlir::quant_ops

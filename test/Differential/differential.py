@@ -12,7 +12,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from harness import contractions, elementwise, graphs, mixed, raising, runner
+from harness import contractions, elementwise, graphs, mixed, patterns, raising, runner
 from harness.choices import Choices, shrink
 from harness.program import Program
 
@@ -29,6 +29,7 @@ KINDS = {
         contractions.matmul,
         contractions.real_conv,
         contractions.real_matmul,
+        contractions.block_layer,
         graphs.network,
         graphs.storage_ops,
         graphs.unified,
@@ -39,24 +40,28 @@ KINDS = {
 }
 
 
-def generate(kind, seed, forced=None):
+def generate(options, kind, seed, forced=None):
     program = Program(Choices(kind, seed, forced))
     KINDS[kind](program)
+    if options.patterns:
+        patterns.replace_passes(program)
+    program.route = options.route
     return program
 
 
 def shrunk(kind, seed, backend, failure, options):
     def fails(forced):
-        program = generate(kind, seed, forced)
+        program = generate(options, kind, seed, forced)
         again = runner.check(program, backend, options.flags)
         return again and again.category == failure.category and program.choices.made
 
-    return generate(kind, seed, shrink(generate(kind, seed).choices.made, fails, options.shrink))
+    choices = generate(options, kind, seed).choices.made
+    return generate(options, kind, seed, shrink(choices, fails, options.shrink))
 
 
 def try_program(options, job):
     seed, kind = job
-    program = generate(kind, seed)
+    program = generate(options, kind, seed)
     for backend in options.backend or ["loops", "cpu"]:
         if failure := runner.check(program, backend, options.flags):
             folder = options.failures / f"{kind}-{seed}-{backend}"
@@ -79,6 +84,8 @@ def parse_options():
     add("--kind", nargs="+", choices=KINDS, default=list(KINDS))
     add("--backend", nargs="+", choices=["loops", "cpu"])
     add("--flags", type=shlex.split, default=[], help="more for quant-run: --flags='--threads=2'")
+    add("--patterns", action="store_true", help="apply the patterns in place of the passes")
+    add("--route", choices=runner.ROUTES, help="what quant-opt does to each program first")
     add("--bin", type=Path, help="the folder with the tools, if they are not on PATH")
     add("--failures", type=Path, default=Path("build/failures"), help="where to leave them")
     add("--shrink", type=int, default=60, metavar="RUNS", help="to spend on each failure (60)")

@@ -1,7 +1,8 @@
 //===- mlir-fuzzer.cpp - Fuzzes the syntax and the verifiers --------------===//
 
+#include "Analysis/Limits.h"
 #include "Context.h"
-#include "Support/Limits.h"
+#include "Driver/FileKinds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Verifier.h"
@@ -17,7 +18,7 @@ using namespace mlir::quant_ops;
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   std::string text(data, size);
-  if (errorToBool(limits::checkNesting(text, "")))
+  if (errorToBool(checkNesting(text, "")))
     return 0;
   DialectRegistry registry;
   registry.insert<arith::ArithDialect, func::FuncDialect>();

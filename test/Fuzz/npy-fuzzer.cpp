@@ -1,6 +1,6 @@
 //===- npy-fuzzer.cpp - Fuzzes the reader of arrays -----------------------===//
 
-#include "Execution/Array.h"
+#include "Driver/Npy.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;

@@ -1,9 +1,9 @@
 # Functions that declare this project's targets.
 
-list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
-include(TableGen)
-
 add_custom_target(quant-ops-headers)
+if(QUANT_OPS_IN_TREE)
+  add_dependencies(quant-ops-headers mlir-headers intrinsics_gen)
+endif()
 
 # All that a plugin needs: the tool that loads it has the code.
 add_library(QuantOpsHeaders INTERFACE)
@@ -19,6 +19,11 @@ foreach(folder ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} ${PROJECT_BINARY_DIR}/i
 endforeach()
 if(NOT LLVM_ENABLE_RTTI)
   target_compile_options(QuantOpsHeaders INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+endif()
+
+if(QUANT_OPS_LINK_STATIC)
+  include(${CMAKE_CURRENT_LIST_DIR}/LinkStatically.cmake)
+  quant_ops_link_statically(QuantOpsHeaders)
 endif()
 
 # quant_ops_tablegen(FILE.td OUTPUT "FLAGS" [OUTPUT "FLAGS"]...)
@@ -68,18 +73,25 @@ if(QUANT_OPS_ENABLE_PCH)
     "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 endif()
 
-# Gives TARGET the project's options, and links it to MLIR and to LINK_LIBS.
+# Gives TARGET the project's options, and links it to LINK_LIBS. MLIR_LIBS and
+# LLVM_COMPONENTS name what it uses of the shared libraries, for a static link.
 function(quant_ops_configure_target target)
-  cmake_parse_arguments(ARG "" "" "LINK_LIBS" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "LINK_LIBS;MLIR_LIBS;LLVM_COMPONENTS" ${ARGN})
   target_sources(${target} PRIVATE ${ARG_UNPARSED_ARGUMENTS})
   quant_ops_set_compile_options(${target})
-  target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS} MLIR LLVM)
+  # The user of an installed package chooses, so both kinds are exported.
+  set(static $<BOOL:$<TARGET_PROPERTY:QuantOpsHeaders,QUANT_OPS_LINK_STATIC>>)
+  llvm_map_components_to_libnames(components ${ARG_LLVM_COMPONENTS})
+  list(PREPEND components ${ARG_MLIR_LIBS})
+  list(TRANSFORM components REPLACE ".+" "$<${static}:\\0>")
+  target_link_libraries(${target} PUBLIC ${ARG_LINK_LIBS} ${components}
+    $<$<NOT:${static}>:MLIR> $<$<NOT:${static}>:LLVM>)
   if(QUANT_OPS_ENABLE_PCH)
     target_precompile_headers(${target} REUSE_FROM QuantOpsPrecompiled)
   endif()
 endfunction()
 
-# add_quant_ops_library(NAME SOURCE... [LINK_LIBS LIBRARY...])
+# add_quant_ops_library(NAME SOURCE... [LINK_LIBS ...] [MLIR_LIBS ...] [LLVM_COMPONENTS ...])
 function(add_quant_ops_library name)
   add_library(QuantOps${name} STATIC)
   add_library(QuantOps::${name} ALIAS QuantOps${name})
@@ -87,7 +99,7 @@ function(add_quant_ops_library name)
   quant_ops_configure_target(QuantOps${name} ${ARGN})
 endfunction()
 
-# add_quant_ops_tool(NAME SOURCE... [LINK_LIBS LIBRARY...])
+# Takes the same arguments.
 function(add_quant_ops_tool name)
   add_executable(${name})
   quant_ops_configure_target(${name} ${ARGN})

@@ -18,7 +18,9 @@ endfunction()
 # The JIT and the importer have no public headers, and ship only in the tools.
 set(libraries)
 quant_ops_collect_libraries(QuantOps::CAPI)
-quant_ops_collect_libraries(QuantOps::Pipelines)
+foreach(library Pipelines Support Utils)
+  quant_ops_collect_libraries(QuantOps::${library})
+endforeach()
 install(TARGETS ${libraries} EXPORT QuantOpsTargets)
 
 get_property(tools GLOBAL PROPERTY QUANT_OPS_INSTALLED_TOOLS)
@@ -41,6 +43,7 @@ configure_package_config_file(tools/cmake/QuantOpsConfig.cmake.in
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/QuantOpsConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${destination})
+install(FILES tools/cmake/LinkStatically.cmake DESTINATION ${destination})
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR TGZ)

@@ -1,10 +1,11 @@
 //===- quant-compile.cpp - Writes an object file and a header -------------===//
 
-#include "Execution/CInterface.h"
-#include "Execution/LLVM.h"
-#include "Execution/Progress.h"
-#include "Execution/Session.h"
-#include "Support/Files.h"
+#include "Analysis/Names.h"
+#include "Driver/Files.h"
+#include "Driver/Progress.h"
+#include "Driver/Session.h"
+#include "Runtime/CInterface.h"
+#include "Runtime/Compiler.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/Path.h"
@@ -12,6 +13,7 @@
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 namespace cl = llvm::cl;
@@ -107,13 +109,13 @@ static std::string chooseName(const Flags &flags) {
   return name;
 }
 
-static Error writeCode(llvm::Module &module, const cpu::Options &target,
+static Error writeCode(llvm::Module &module, const cpu::Machine &machine,
                        llvm::raw_fd_ostream &os, bool assembly) {
   if (os.supportsSeeking() && &os != &llvm::outs())
-    return emitCode(module, target, os, assembly);
+    return emitCode(module, machine, os, assembly);
   SmallString<0> code;
   llvm::raw_svector_ostream buffer(code);
-  if (Error error = emitCode(module, target, buffer, assembly))
+  if (Error error = emitCode(module, machine, buffer, assembly))
     return error;
   os << code;
   return Error::success();
@@ -124,21 +126,22 @@ static void exitWithMessage(void *, const char *reason, bool) {
   // This removes the output files that are not complete.
   llvm::sys::RunInterruptHandlers();
   std::_Exit(reportError(
-      makeError("LLVM cannot compile this program for the target: " +
-                StringRef(reason).split('\n').first)));
+      createStringError("LLVM cannot compile this program for the target: " +
+                        StringRef(reason).split('\n').first)));
 }
 
 static Error run(const Flags &flags) {
   if (!flags.name.empty() && flags.name != makeIdentifier(flags.name))
-    return makeError("--name must be a C identifier that starts with a letter");
+    return createStringError(
+        "--name must be a C identifier that starts with a letter");
   if (Error error = checkOutputPaths({flags.output, flags.header}, flags.file))
     return error;
   CompileOptions options;
   if (Error error =
-          cpu::Options::resolve(flags.triple, flags.cpu, flags.features)
-              .moveInto(options.target))
+          cpu::Machine::resolve(flags.triple, flags.cpu, flags.features)
+              .moveInto(options.machine))
     return error;
-  if (Error error = options.target.setABI(flags.abi))
+  if (Error error = options.machine.setABI(flags.abi))
     return error;
   if (flags.threads != 1)
     reportWarning("--threads=" + Twine(flags.threads) +
@@ -151,7 +154,7 @@ static Error run(const Flags &flags) {
 
   Progress progress;
   options.integerOnly = flags.integerOnly;
-  options.useCommandLine = true;
+  options.configurePasses = applyPassFlags;
   options.onStage = [&](StringRef stage) { progress.setStage(stage); };
   Expected<CompiledModule> compiled = compile(**module, options);
   if (!compiled)
@@ -160,12 +163,13 @@ static Error run(const Flags &flags) {
   interface.define();
   OutputFiles files;
   if (Error error = files.add(flags.output, [&](llvm::raw_fd_ostream &os) {
-        return writeCode(*compiled->module, options.target, os, flags.assembly);
+        return writeCode(*compiled->module, options.machine, os,
+                         flags.assembly);
       }))
     return error;
   if (!flags.header.empty())
     if (Error error = files.add(flags.header, [&](raw_ostream &os) {
-          interface.printHeader(os, options.target);
+          interface.printHeader(os, options.machine);
           return Error::success();
         }))
       return error;

@@ -1,2 +1,3 @@
 add_quant_ops_tool(quant-lsp-server quant-lsp-server.cpp
-  LINK_LIBS QuantOps::Dialect QuantOps::Support)
+  LINK_LIBS QuantOps::Dialect QuantOps::Files
+  MLIR_LIBS MLIRLspServerLib MLIRRegisterAllDialects MLIRRegisterAllExtensions)

@@ -1,6 +1,6 @@
 //===- quant-lsp-server.cpp - The language server -------------------------===//
 
-#include "Support/Version.h"
+#include "Driver/Messages.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"

@@ -1,10 +1,11 @@
 //===- quant-opt.cpp - The optimizer driver -------------------------------===//
 
-#include "Support/Blobs.h"
-#include "Support/Files.h"
-#include "Support/Formats.h"
-#include "Support/Limits.h"
-#include "Support/Version.h"
+#include "Analysis/Limits.h"
+#include "Builder/Tensors.h"
+#include "CPU/IR/Kernel.h"
+#include "Driver/FileKinds.h"
+#include "Driver/Files.h"
+#include "Driver/Messages.h"
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/InitAllDialects.h"
@@ -18,6 +19,7 @@
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using llvm::createStringError;
 using llvm::Error;
 
 namespace {
@@ -75,7 +77,7 @@ static Error run(StringRef inputPath, StringRef outputPath,
   OutputFiles files;
   if (Error error = files.add(outputPath, [&](raw_ostream &os) -> Error {
         if (failed(MlirOptMain(os, std::move(input), registry, config)))
-          return makeError("");
+          return createStringError("");
         return Error::success();
       }))
     return error;
@@ -93,6 +95,8 @@ int main(int argc, char **argv) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registerDialects(registry);
+  // This dialect is private, and is offered only for testing.
+  registry.insert<cpu::QuantCPUDialect>();
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "quant-ops optimizer driver\n", registry);
   // The LLVM library has a flag of this name, for a job that is not ours.

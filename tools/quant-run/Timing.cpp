@@ -2,17 +2,18 @@
 
 #include "Timing.h"
 
-#include "Support/Files.h"
+#include "Analysis/Names.h"
+#include "Driver/Run.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-Timings::Timings(Executable &executable, unsigned runs)
+Timings::Timings(Executable &executable, StringRef failureNote, unsigned runs)
     : statistics(executable.getStatistics()), layers(statistics.layers.size()) {
   for (unsigned i = 0; i < runs; ++i) {
     Stopwatch stopwatch;
-    executable.run();
+    runOrExit(executable, failureNote);
     totals.push_back(stopwatch.getMilliseconds());
     for (auto [times, time] : llvm::zip(layers, statistics.layerMilliseconds))
       times.push_back(time);

@@ -3,7 +3,7 @@
 #ifndef TOOLS_QUANT_RUN_TIMING_H
 #define TOOLS_QUANT_RUN_TIMING_H
 
-#include "Execution/Executable.h"
+#include "Runtime/Executable.h"
 
 #include <chrono>
 
@@ -24,7 +24,7 @@ private:
 /// The times of some runs of an executable.
 class Timings {
 public:
-  Timings(Executable &executable, unsigned runs);
+  Timings(Executable &executable, StringRef failureNote, unsigned runs);
 
   /// Prints one line of JSON.
   void printSummary(raw_ostream &os, double compileMilliseconds) const;

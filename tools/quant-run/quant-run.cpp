@@ -1,9 +1,10 @@
 //===- quant-run.cpp - Runs a program on arrays ---------------------------===//
 
-#include "Execution/CheckLayers.h"
-#include "Execution/Progress.h"
-#include "Execution/Session.h"
-#include "Support/Files.h"
+#include "Driver/Files.h"
+#include "Driver/Npy.h"
+#include "Driver/Progress.h"
+#include "Driver/Run.h"
+#include "Driver/Session.h"
 #include "Timing.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -15,6 +16,7 @@
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 namespace cl = llvm::cl;
@@ -81,11 +83,11 @@ struct FileFlag {
 };
 } // namespace
 
-static Expected<Array> readArray(StringRef path) {
+static Expected<Array> readArray(StringRef path, GuardPages guard) {
   Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readFile(path);
   if (!file)
     return file.takeError();
-  return parseNpy((*file)->getBuffer());
+  return parseNpy((*file)->getBuffer(), guard);
 }
 
 namespace {
@@ -152,14 +154,14 @@ Error Driver::readInputs(ArrayRef<Port> ports) {
   for (auto [number, port, match] : llvm::enumerate(ports, *matches)) {
     std::string subject = describePort("argument", number, port);
     if (!match)
-      return makeError(llvm::formatv("{0} of type {1} has no --input", subject,
-                                     port.getDisplayType()));
+      return createStringError(llvm::formatv("{0} of type {1} has no --input",
+                                             subject, port.getDisplayType()));
     StringRef path = files[*match].path;
     subject += (" (" + path + ")").str();
-    Expected<Array> array = readArray(path);
+    Expected<Array> array = readArray(path, flags.guardPages);
     if (Error error = array ? array->bindTo(port.type, port.isUnsigned)
                             : array.takeError())
-      return makeError(subject + ": " + toString(std::move(error)));
+      return createStringError(subject + ": " + toString(std::move(error)));
     llvm::raw_string_ostream note(inputNote);
     note << "\n  " << subject << " is " << array->describe();
     if (array->getShape().empty())
@@ -181,35 +183,35 @@ Error Driver::matchOutputs() {
   for (std::optional<size_t> match : *matches) {
     StringRef path = match ? files[*match].path : "";
     if (match && path.empty())
-      return makeError("--output needs a file name");
+      return createStringError("--output needs a file name");
     outputPaths.push_back(path);
   }
   return checkOutputPaths(outputPaths, flags.file);
 }
 
 /// Code for a feature that the host lacks would stop with a signal.
-static Error checkHostCanRun(const cpu::Options &target) {
+static Error checkHostCanRun(const cpu::Machine &machine) {
   llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
   for (const auto &feature : host)
-    if (!feature.second && target.hasFeature(feature.first()))
-      return makeError("this host cannot run code with the feature '" +
-                       feature.first() + "'; use quant-compile");
+    if (!feature.second && machine.hasFeature(feature.first()))
+      return createStringError("this host cannot run code with the feature '" +
+                               feature.first() + "'; use quant-compile");
   return Error::success();
 }
 
 Error Driver::prepare() {
   if (Error error =
-          cpu::Options::resolve("", flags.cpu, flags.features, flags.threads)
-              .moveInto(options.target))
+          cpu::Machine::resolve("", flags.cpu, flags.features, flags.threads)
+              .moveInto(options.machine))
     return error;
   if (!flags.cpu.empty() || !flags.features.empty())
-    if (Error error = checkHostCanRun(options.target))
+    if (Error error = checkHostCanRun(options.machine))
       return error;
   options.backend = flags.backend;
   options.integerOnly = flags.integerOnly;
   options.profile = flags.profile;
-  options.separateBuffers = flags.guardPages != GuardPages::None;
-  options.useCommandLine = true;
+  options.guardPages = flags.guardPages;
+  options.configurePasses = applyPassFlags;
 
   insertRuntimeChecks(*module);
   if (!flags.noSpecialize)
@@ -227,7 +229,7 @@ Error Driver::compile() {
       Executable::create(*module, signature.results, reporting, flags.libraries)
           .moveInto(executable),
       [&](const FailedCheck &check) {
-        return makeError(check.getMessage() + inputNote);
+        return createStringError(check.getMessage() + inputNote);
       });
 }
 
@@ -235,8 +237,10 @@ Error Driver::serveBenchmarks() {
   for (std::string line; std::getline(std::cin, line);) {
     unsigned runs = 0;
     if (StringRef(line).trim().getAsInteger(10, runs) || runs == 0)
-      return makeError("expected a number of runs, but got '" + line + "'");
-    Timings(*executable, runs).printSummary(llvm::outs(), compileMilliseconds);
+      return createStringError("expected a number of runs, but got '" + line +
+                               "'");
+    Timings(*executable, inputNote, runs)
+        .printSummary(llvm::outs(), compileMilliseconds);
   }
   return Error::success();
 }
@@ -271,9 +275,9 @@ Error Driver::finish() {
 
 Error Driver::run() {
   if (flags.benchmark.getNumOccurrences() && flags.benchmark == 0)
-    return makeError("--benchmark needs at least one run");
+    return createStringError("--benchmark needs at least one run");
   if (flags.check && flags.integerOnly)
-    return makeError("--check cannot be combined with --integer-only");
+    return createStringError("--check cannot be combined with --integer-only");
   Stopwatch stopwatch;
   for (auto step : {&Driver::load, &Driver::matchOutputs, &Driver::prepare})
     if (Error error = (this->*step)())
@@ -283,11 +287,10 @@ Error Driver::run() {
     return error;
   compileMilliseconds = stopwatch.getMilliseconds();
 
-  executable->setFailureNote(inputNote);
   auto arrays =
       llvm::to_vector_of<const Array *>(llvm::make_pointer_range(inputs));
   executable->setInputs(arrays);
-  executable->run();
+  runOrExit(*executable, inputNote);
   if (flags.check)
     if (Error error = checkLayers(*original, arrays, options, flags.libraries,
                                   llvm::outs()))
@@ -296,9 +299,10 @@ Error Driver::run() {
     if (Error error = serveBenchmarks())
       return error;
   constexpr unsigned profileRuns = 5;
-  Timings timings(*executable, flags.benchmark ? flags.benchmark
-                               : flags.profile ? profileRuns
-                                               : 0U);
+  Timings timings(*executable, inputNote,
+                  flags.benchmark ? flags.benchmark
+                  : flags.profile ? profileRuns
+                                  : 0U);
   if (Error error = finish())
     return error;
   if (flags.profile)
@@ -319,6 +323,5 @@ int main(int argc, char **argv) {
                         "Compiles a program and runs it on arrays\n",
                         flags.category))
     return 1;
-  setGuardPages(flags.guardPages);
   return reportError(Driver(flags).run());
 }

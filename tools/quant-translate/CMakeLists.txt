@@ -1,1 +1,1 @@
-add_quant_ops_tool(quant-translate quant-translate.cpp LINK_LIBS QuantOps::Execution)
+add_quant_ops_tool(quant-translate quant-translate.cpp LINK_LIBS QuantOps::Driver)

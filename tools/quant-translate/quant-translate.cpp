@@ -1,12 +1,13 @@
 //===- quant-translate.cpp - Imports ONNX models --------------------------===//
 
-#include "Execution/Session.h"
-#include "Support/Files.h"
+#include "Driver/Files.h"
+#include "Driver/Session.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "llvm/Support/InitLLVM.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using llvm::createStringError;
 using llvm::Error;
 namespace cl = llvm::cl;
 
@@ -28,7 +29,7 @@ struct Flags {
 
 static Error write(ModuleOp module, raw_ostream &os, bool asBytecode) {
   if (asBytecode)
-    return failed(writeBytecodeToFile(module, os)) ? makeError("")
+    return failed(writeBytecodeToFile(module, os)) ? createStringError("")
                                                    : Error::success();
   // The locations are the names of the user's layers.
   module.print(os, OpPrintingFlags().enableDebugInfo());

@@ -5,8 +5,7 @@
 
 include "mlir/Pass/PassBase.td"
 
-def ConvertQuantOpsToLinalgPass
-    : Pass<"convert-quant-ops-to-linalg", "::mlir::ModuleOp"> {
+def ConvertQuantOpsToLinalgPass : Pass<"convert-quant-ops-to-linalg"> {
   let summary = "Lower quant_ops to linalg generics";
   let description = [{
     Replaces every quant_ops op with `linalg.generic`, `tensor`, `arith` and
@@ -14,12 +13,18 @@ def ConvertQuantOpsToLinalgPass
     block argument becomes its storage, its scale and, unless it is symmetric,
     its zero point. A granularity's handler is asked first.
 
-    Products are summed by a generic that only sign-extends, multiplies and
-    adds, which upstream recognizes as a contraction or convolution. Zero points
-    are subtracted beforehand, and a transposed convolution becomes an ordinary
-    one for each remainder of the stride. The real form runs on integer products
-    if both operands have integer codes and their parameters are constant over a
-    sum, or over blocks of it; otherwise weights are decoded inside the loop.
+    Products are summed by a generic with the loops, maps and body of upstream's
+    named op for them. Constant weights are rearranged for that at compile time.
+    Codes are multiplied as signed integers of their own width, and zero points
+    are taken out of the sums, as a part of the bias where they are constant. A
+    transposed convolution becomes an ordinary one for each remainder of the
+    stride. The real form runs on integer products if both operands have integer
+    codes and their parameters are constant over a sum, or over blocks of it.
+
+    Without `allow-loops`, one tensor holds the sums of all blocks, and weights
+    that meet floats are decoded inside the sum. With it, an `scf.for` takes a
+    few blocks or columns at a time, wherever that tensor would be larger than the
+    weights, or each weight is used more than once.
 
     A `tensor.extract`, `extract_slice` or `gather` of a `dequantize` or an
     `unpack` decodes just the elements that it reads.
@@ -27,12 +32,11 @@ def ConvertQuantOpsToLinalgPass
     It is an error if constant parameters break a constraint, or if a
     granularity has neither an index map nor a handler that accepts the op.
   }];
-  let dependentDialects = [
-    "::mlir::arith::ArithDialect",
-    "::mlir::linalg::LinalgDialect",
-    "::mlir::math::MathDialect",
-    "::mlir::scf::SCFDialect",
-    "::mlir::tensor::TensorDialect"
+  let options = [
+    Option<"centreOperands", "centre-operands", "bool", "false",
+           "Subtract zero points before multiplying, from wider copies">,
+    Option<"allowLoops", "allow-loops", "bool", "false",
+           "Build scf.for loops over parts of a weight, as the pipeline does">
   ];
 }
 
@@ -60,8 +64,7 @@ def ConvertLinalgToQuantOpsPass : Pass<"convert-linalg-to-quant-ops"> {
   }];
 }
 
-def ConvertCompositesToQuantOpsPass
-    : Pass<"convert-composites-to-quant-ops", "::mlir::ModuleOp"> {
+def ConvertCompositesToQuantOpsPass : Pass<"convert-composites-to-quant-ops"> {
   let summary = "Convert JAX's quantize and dequantize composites";
   let description = [{
     Replaces Intel Neural Compressor's `inc.quantize` and `inc.dequantize`, also
@@ -104,8 +107,7 @@ def ConvertQuantToQuantOpsPass : Pass<"convert-quant-to-quant-ops"> {
   }];
 }
 
-def ConvertQuantOpsToQuantPass
-    : Pass<"convert-quant-ops-to-quant", "::mlir::ModuleOp"> {
+def ConvertQuantOpsToQuantPass : Pass<"convert-quant-ops-to-quant"> {
   let summary = "Convert quant_ops to upstream's quant dialect";
   let description = [{
     Offers each op to the handler of its granularity, and then moves constant

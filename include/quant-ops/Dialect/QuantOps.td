@@ -32,6 +32,15 @@ class QuantOps_MakeOp<string mnemonic, string granularity, string example>
   let arguments = (ins AnyRankedTensor:$input, AnyType:$scale,
                        Optional<AnyType>:$zero_point);
   let results = (outs QuantOps_Tensor:$result);
+  // The result's type follows from the operands, apart from these two facts.
+  let builders = [OpBuilder<(ins
+    "::mlir::Value":$input, "::mlir::Value":$scale, "::mlir::Value":$zeroPoint,
+    "::mlir::quant_ops::GranularityAttrInterface":$granularity,
+    CArg<"bool", "false">:$isUnsigned), [{
+      build($_builder, $_state,
+            inferQuantizedType({input, scale, zeroPoint}, granularity, isUnsigned),
+            input, scale, zeroPoint);
+    }]>];
   let hasFolder = 1;
 }
 
@@ -60,7 +69,7 @@ def QuantOps_MakeCustomOp
     }]>;
 
 class QuantOps_PartOp<string mnemonic>
-    : QuantOps_Op<mnemonic, [AlwaysSpeculatable]> {
+    : QuantOps_Op<mnemonic, [AlwaysSpeculatable, QuantOps_ReifiesShape]> {
   let arguments = (ins QuantOps_Tensor:$input);
   let results = (outs AnyType:$result);
   let builders = [OpBuilder<(ins "::mlir::Value":$input)>];
@@ -164,7 +173,9 @@ def QuantOps_QuantizeDynamicOp : QuantOps_ClampingOp<"quantize_dynamic"> {
   let arguments = !con((ins QuantOps_RealTensor:$input), rangeArguments);
 }
 
-def QuantOps_DequantizeOp : QuantOps_CheckedOp<"dequantize"> {
+def QuantOps_DequantizeOp
+    : QuantOps_CheckedOp<"dequantize", [InferShapedTypeOpAdaptor,
+                                        QuantOps_ReifiesShape]> {
   let summary = "Returns the real values that codes stand for";
   let description = [{
     Computes `f32(q - z) * s`, where a difference of integers is exact, and
@@ -179,6 +190,9 @@ def QuantOps_DequantizeOp : QuantOps_CheckedOp<"dequantize"> {
   }];
   let arguments = (ins QuantOps_Tensor:$input);
   let results = (outs QuantOps_RealTensor:$result);
+  // The result is f32 unless `elementType` is given.
+  let builders = [OpBuilder<(ins
+    "::mlir::Value":$input, CArg<"::mlir::Type", "{}">:$elementType)>];
 }
 
 def QuantOps_RequantizeOp
@@ -222,7 +236,9 @@ def QuantOps_RequantizeOp
 def QuantOps_SubByteTensor : RankedTensorOf<[I<2>, I<4>, F4E2M1FN]>;
 def QuantOps_Bytes : 1DTensorOf<[I8]>;
 
-def QuantOps_PackOp : QuantOps_CheckedOp<"pack"> {
+def QuantOps_PackOp
+    : QuantOps_CheckedOp<"pack", [InferShapedTypeOpAdaptor,
+                                  QuantOps_ReifiesShape]> {
   let summary = "Packs elements of 2 or 4 bits into bytes";
   let description = [{
     The order is row-major over the whole tensor, with the first element in the
@@ -237,10 +253,11 @@ def QuantOps_PackOp : QuantOps_CheckedOp<"pack"> {
   }];
   let arguments = (ins QuantOps_SubByteTensor:$input);
   let results = (outs QuantOps_Bytes:$result);
+  let builders = [OpBuilder<(ins "::mlir::Value":$input)>];
   let hasFolder = 1;
 }
 
-def QuantOps_UnpackOp : QuantOps_CheckedOp<"unpack"> {
+def QuantOps_UnpackOp : QuantOps_CheckedOp<"unpack", [QuantOps_ReifiesShape]> {
   let summary = "Reads bytes as elements of 2 or 4 bits";
   let description = [{
     The inverse of `pack`. It never folds to a constant, so that packed
@@ -265,7 +282,14 @@ def QuantOps_UnpackOp : QuantOps_CheckedOp<"unpack"> {
 //===----------------------------------------------------------------------===//
 
 class QuantOps_ProductOp<string mnemonic>
-    : QuantOps_CheckedOp<mnemonic, [QuantOps_ProductOpInterface]> {
+    : QuantOps_CheckedOp<mnemonic, [QuantOps_ProductOpInterface,
+                                    InferShapedTypeOpAdaptor,
+                                    QuantOps_ReifiesShape]> {
+  // These builders infer the result's type. `elementType` is i32 for the
+  // accumulator form, and a float for the real form. `bias` may be null.
+  dag builderParameters = (ins "::mlir::Value":$lhs, "::mlir::Value":$rhs,
+                               "::mlir::Value":$bias,
+                               "::mlir::Type":$elementType);
   dag operandArguments = (ins
     QuantOps_RealOrQuantized:$lhs, QuantOps_RealOrQuantized:$rhs,
     Optional<1DTensorOf<[I32, F32, F16, BF16]>>:$bias);
@@ -284,6 +308,12 @@ class QuantOps_ConvolutionOp<string mnemonic> : QuantOps_ProductOp<mnemonic> {
     OptionalAttr<DenseI64ArrayAttr>:$padding,
     DefaultValuedOptionalAttr<QuantOps_I64Attr, "1">:$groups,
     UnitAttr:$channels_last));
+  // An empty array stands for its default.
+  dag convolutionParameters = !con(builderParameters, (ins
+    CArg<"::llvm::ArrayRef<int64_t>", "{}">:$strides,
+    CArg<"::llvm::ArrayRef<int64_t>", "{}">:$dilations,
+    CArg<"::llvm::ArrayRef<int64_t>", "{}">:$padding,
+    CArg<"int64_t", "1">:$groups, CArg<"bool", "false">:$channelsLast));
 }
 
 def QuantOps_ConvOp : QuantOps_ConvolutionOp<"conv"> {
@@ -333,6 +363,7 @@ def QuantOps_ConvOp : QuantOps_ConvolutionOp<"conv"> {
     ```
   }];
   let arguments = convolutionArguments;
+  let builders = [OpBuilder<convolutionParameters>];
 }
 
 def QuantOps_ConvTransposeOp : QuantOps_ConvolutionOp<"conv_transpose"> {
@@ -358,6 +389,8 @@ def QuantOps_ConvTransposeOp : QuantOps_ConvolutionOp<"conv_transpose"> {
   }];
   let arguments = !con(convolutionArguments,
                        (ins OptionalAttr<DenseI64ArrayAttr>:$output_padding));
+  let builders = [OpBuilder<!con(convolutionParameters, (ins
+    CArg<"::llvm::ArrayRef<int64_t>", "{}">:$outputPadding))>];
 }
 
 def QuantOps_MatmulOp : QuantOps_ProductOp<"matmul"> {
@@ -382,6 +415,8 @@ def QuantOps_MatmulOp : QuantOps_ProductOp<"matmul"> {
     ```
   }];
   let arguments = !con(operandArguments, (ins UnitAttr:$transpose_b));
+  let builders = [OpBuilder<!con(builderParameters,
+                                 (ins CArg<"bool", "false">:$transposeB))>];
 }
 
 #endif // QUANT_OPS_DIALECT_QUANTOPS_TD

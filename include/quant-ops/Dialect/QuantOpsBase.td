@@ -25,6 +25,7 @@ def QuantOps_Dialect : Dialect {
   }];
 
   let dependentDialects = [
+    "::mlir::affine::AffineDialect",
     "::mlir::arith::ArithDialect",
     "::mlir::tensor::TensorDialect"
   ];

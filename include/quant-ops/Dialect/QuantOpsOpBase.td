@@ -4,6 +4,7 @@
 #define QUANT_OPS_DIALECT_QUANTOPSOPBASE_TD
 
 include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "quant-ops/Dialect/QuantOpsAttrs.td"
 include "quant-ops/Dialect/QuantOpsTypes.td"
@@ -17,6 +18,11 @@ def QuantOps_I64Attr : SignlessIntegerAttrBase<I64, "64-bit integer"> {
   let returnType = "int64_t";
   let convertFromStorage = "$_self.getInt()";
 }
+
+// The sizes of a builtin result can be computed without the op. Those of a
+// quantized one are asked of its `int_repr`.
+defvar QuantOps_ReifiesShape = DeclareOpInterfaceMethods<
+    ReifyRankedShapedTypeOpInterface, ["reifyResultShapes"]>;
 
 class QuantOps_Op<string mnemonic, list<Trait> traits = []>
     : Op<QuantOps_Dialect, mnemonic, traits # [NoMemoryEffect]> {

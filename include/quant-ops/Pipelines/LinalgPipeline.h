@@ -8,8 +8,20 @@ class OpPassManager;
 
 namespace quant_ops {
 
-/// Adds the passes of `--quant-ops-to-linalg-pipeline` to `pm`, which must run
-/// on a module. `raise` starts with the three conversions to quant_ops.
+struct ToLinalgPipelineOptions {
+  /// Start with the three conversions to quant_ops.
+  bool raise = false;
+  /// Run `--quant-ops-channels-last`.
+  bool channelsLast = true;
+  /// As in `ProductLoweringOptions`.
+  bool centreOperands = false;
+  bool allowLoops = true;
+};
+
+/// Adds the passes of `--quant-ops-to-linalg-pipeline` to `pm`, which may run
+/// on any function or symbol table.
+void buildToLinalgPipeline(OpPassManager &pm,
+                           const ToLinalgPipelineOptions &options);
 void buildToLinalgPipeline(OpPassManager &pm, bool raise = false);
 
 /// Makes that pipeline, the transforms and the conversions available by name.

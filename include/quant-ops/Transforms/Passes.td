@@ -53,6 +53,23 @@ def ShareQParamsPass : Pass<"quant-ops-share-qparams"> {
   ];
 }
 
+def ChannelsLastPass : Pass<"quant-ops-channels-last"> {
+  let summary = "Make quantized convolutions channels-last, and cancel transposes";
+  let description = [{
+    Gives each `conv` and `conv_transpose` that has a quantized operand the
+    attribute `channels_last`, between two transposes. The one after it then moves
+    down through `quantize`, `dequantize`, `requantize` and the like, and through
+    the element-wise ops, pools, reductions, pads, slices, concatenations, casts
+    and reshapes that lead to another of our ops. Where it meets the transpose before
+    the next convolution, both go. A named linalg op that it passes becomes a
+    generic.
+
+    Signatures stay as they are, and so do a host's own convolutions and the code
+    after the last quantized value. An input whose parameters are neither per
+    tensor nor per channel keeps its layout. Run this after fusion.
+  }];
+}
+
 def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
   let summary = "Leave no float arithmetic between quantize and dequantize";
   let description = [{
@@ -96,7 +113,7 @@ def IntegerOnlyPass : Pass<"quant-ops-integer-only"> {
   ];
 }
 
-def ReportPass : Pass<"quant-ops-report", "::mlir::ModuleOp"> {
+def ReportPass : Pass<"quant-ops-report"> {
   let summary = "Print a table of the layers, and how each will run";
   let description = [{
     Prints to standard output a row for each convolution and matmul: its name or

@@ -1,8 +1,9 @@
 //===- Bufferize.cpp - From tensors to buffers ----------------------------===//
 
+#include "Analysis/Elements.h"
 #include "CPU/Backend/Buffers.h"
-#include "CPU/Backend/Passes.h"
-#include "Utils/CleanUp.h"
+#include "CPU/Passes.h"
+#include "Transforms/CleanUp/CleanUp.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -17,7 +18,7 @@
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_BUFFERIZEPASS
-#include "CPU/Backend/Passes.h.inc"
+#include "CPU/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
 using namespace mlir;
@@ -58,13 +59,10 @@ static bool isLoopTerminator(Operation *op) {
 
 /// Whether the program's own loops pass buffers on, which others may refer to.
 static bool carriesBuffers(ModuleOp module) {
-  return module.getBodyRegion()
-      .walk([](Operation *op) {
-        return WalkResult(
-            failure(isLoopTerminator(op) &&
-                    llvm::any_of(op->getOperandTypes(), cpu::isBuffer)));
-      })
-      .wasInterrupted();
+  return containsOp(module, [](Operation *op) {
+    return isLoopTerminator(op) &&
+           llvm::any_of(op->getOperandTypes(), cpu::isBuffer);
+  });
 }
 
 /// States that what a loop yields is dense. Upstream would work that out, in a

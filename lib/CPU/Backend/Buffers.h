@@ -1,9 +1,11 @@
-//===- Buffers.h - The steps from tensors to buffers ----------------------===//
+//===- Buffers.h - The steps that the back end's passes share -------------===//
 
 #ifndef QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
 #define QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
 
 #include "mlir/IR/BuiltinOps.h"
+#include "mlir/Support/LLVM.h"
+#include <cstdint>
 
 namespace mlir::quant_ops::cpu {
 
@@ -33,6 +35,21 @@ void lowerViews(ModuleOp module);
 /// Gives each static buffer that a loop carries one place outside the loop.
 /// The loops must own what they carry, as they do after `insertCopies`.
 void carryByCopying(ModuleOp module);
+
+/// Prepares `module` for an `index` of `width` bits. Reports the first buffer
+/// or constant that does not fit, since upstream's lowering would wrap it.
+LogicalResult fitIndexWidth(ModuleOp module, unsigned width);
+
+struct Placement {
+  int64_t size;
+  /// The first and the last time at which the buffer is in use.
+  unsigned first, last;
+  int64_t offset = 0;
+};
+
+/// Puts each buffer, largest first, in the lowest gap that is free for all its
+/// lifetime. Returns the bytes that they take together.
+int64_t assignOffsets(MutableArrayRef<Placement> buffers);
 
 } // namespace mlir::quant_ops::cpu
 

@@ -1,7 +1,7 @@
 //===- Deallocate.cpp - Freeing and copying buffers -----------------------===//
 
+#include "Analysis/Elements.h"
 #include "CPU/Backend/Buffers.h"
-#include "CPU/Backend/Passes.h"
 #include "CPU/Passes.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -13,7 +13,7 @@
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_DEALLOCATEPASS
-#include "CPU/Backend/Passes.h.inc"
+#include "CPU/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
 using namespace mlir;
@@ -86,12 +86,6 @@ static bool freeLocalBuffers(ModuleOp module) {
   return isComplete && foreignResults == 0;
 }
 
-/// A program that frees buffers by hand is left to do so.
-static bool freesByHand(ModuleOp module) {
-  return module.walk([](memref::DeallocOp) { return WalkResult::interrupt(); })
-      .wasInterrupted();
-}
-
 static bool sharesPrivateResults(ModuleOp module) {
   return llvm::any_of(module.getOps<func::FuncOp>(), [](func::FuncOp function) {
     return function.isPrivate() && !function.isExternal() &&
@@ -121,7 +115,9 @@ struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    if (!freesByHand(module) && !freeLocalBuffers(module)) {
+    // A program that frees buffers by hand is left to do so.
+    if (!containsOp(module, llvm::IsaPred<memref::DeallocOp>) &&
+        !freeLocalBuffers(module)) {
       OpPassManager deallocation =
           getDeallocation(sharesPrivateResults(module));
       if (failed(runPipeline(deallocation, module)))
@@ -151,7 +147,7 @@ struct DeallocatePass : cpu::impl::DeallocatePassBase<DeallocatePass> {
     Location loc = op.getLoc();
     Value copy = memref::AllocOp::create(
         b, loc, memref::getMixedSizes(b, loc, op.getInput()),
-        op.getType().getElementType());
+        cast<ShapedType>(op.getType()).getElementType());
     memref::CopyOp::create(b, loc, op.getInput(), copy);
     return b.createOrFold<memref::CastOp>(loc, op.getType(), copy);
   }

@@ -1,9 +1,9 @@
 //===- Decompose.cpp - Leaving only ops that bufferize well ---------------===//
 
+#include "Builder/Generics.h"
 #include "CPU/Backend/Buffers.h"
 #include "Dialect/Constants.h"
 #include "Dialect/Shapes.h"
-#include "Utils/Generics.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"

@@ -1,8 +1,8 @@
 //===- IndexWidth.cpp - Targets whose index is narrower than MLIR's -------===//
 
-#include "CPU/Backend/IndexWidth.h"
+#include "CPU/Backend/Buffers.h"
 
-#include "CPU/Backend/Passes.h"
+#include "CPU/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"

@@ -17,8 +17,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builder/Generics.h"
 #include "CPU/Backend/Buffers.h"
-#include "Utils/Generics.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -31,11 +31,14 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
+static bool isAnyTensor(Value value) {
+  return isa<TensorType>(value.getType());
+}
 
 static auto getTensorOperands(Operation *op) {
-  return llvm::make_filter_range(
-      op->getOpOperands(), [](OpOperand &use) { return isTensor(use.get()); });
+  return llvm::make_filter_range(op->getOpOperands(), [](OpOperand &use) {
+    return isAnyTensor(use.get());
+  });
 }
 
 /// These have the source and the destination as their first two operands.
@@ -142,7 +145,7 @@ void CopyInserter::define(Value tensor, Place place) {
 }
 
 void CopyInserter::defineNew(ValueRange values, Block *owner) {
-  for (Value tensor : llvm::make_filter_range(values, isTensor))
+  for (Value tensor : llvm::make_filter_range(values, isAnyTensor))
     define(tensor, {createMemory(owner)});
 }
 
@@ -334,7 +337,7 @@ void CopyInserter::visit(Operation *op, Block *body) {
   else
     visitWrites(op, body);
   visitRegions(op, body);
-  for (OpResult result : llvm::make_filter_range(op->getResults(), isTensor))
+  for (OpResult result : llvm::make_filter_range(op->getResults(), isAnyTensor))
     define(result, findPlace(result, body));
 }
 

@@ -1,8 +1,9 @@
-//===- LowerToLLVM.cpp - The last step in MLIR ----------------------------===//
+//===- LowerToLLVM.cpp - The last steps in MLIR ---------------------------===//
 
-#include "CPU/Backend/IndexWidth.h"
-#include "CPU/Backend/Passes.h"
-#include "CPU/Pipeline.h"
+#include "Analysis/Elements.h"
+#include "CPU/Backend/Buffers.h"
+#include "CPU/Passes.h"
+#include "CPU/Target/Machine.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
@@ -27,10 +28,12 @@
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::quant_ops::cpu {
+#define GEN_PASS_DEF_KEEPROUNDINGSPASS
 #define GEN_PASS_DEF_LOWERTOLLVMPASS
-#include "CPU/Backend/Passes.h.inc"
+#include "CPU/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
 using namespace mlir;
@@ -53,8 +56,7 @@ static void inlineScope(memref::AllocaScopeOp scope) {
   IRRewriter rewriter(scope);
   Block &body = scope.getBodyRegion().front();
   Operation *terminator = body.getTerminator();
-  if (scope.walk([](memref::AllocaOp) { return WalkResult::interrupt(); })
-          .wasInterrupted()) {
+  if (containsOp(scope, llvm::IsaPred<memref::AllocaOp>)) {
     Value stack = LLVM::StackSaveOp::create(
         rewriter, scope.getLoc(),
         LLVM::LLVMPointerType::get(scope.getContext()));
@@ -164,52 +166,79 @@ static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
   return failure(result.wasInterrupted());
 }
 
+/// LLVM packs the elements of a vector, while a buffer gives each whole bytes.
+static LogicalResult refuseSubByteVectorAccess(ModuleOp module) {
+  WalkResult result = module.walk([&](Operation *op) -> WalkResult {
+    VectorType type =
+        TypeSwitch<Operation *, VectorType>(op)
+            .Case<vector::LoadOp, vector::StoreOp, vector::MaskedLoadOp,
+                  vector::MaskedStoreOp, VectorTransferOpInterface>(
+                [](auto access) { return access.getVectorType(); })
+            .Default(nullptr);
+    if (!type || type.getNumElements() == 1 ||
+        !type.getElementType().isIntOrFloat() ||
+        type.getElementTypeBitWidth() % 8 == 0)
+      return success();
+    return emitError(op->getLoc())
+           << "a vector in memory needs elements of whole bytes, but this is "
+           << type;
+  });
+  return failure(result.wasInterrupted());
+}
+
 /// Lets any LLVM tool choose the instructions that the code was shaped for.
-static void markTarget(ModuleOp module, const cpu::Options &target) {
+static void markTarget(ModuleOp module, const cpu::Machine &machine) {
   Builder b(module);
   module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
-                  b.getStringAttr(target.triple));
+                  b.getStringAttr(machine.triple));
   module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
-                  b.getStringAttr(target.getDataLayout()));
+                  b.getStringAttr(machine.getDataLayout()));
   auto features =
-      LLVM::TargetFeaturesAttr::get(b.getContext(), target.features);
+      LLVM::TargetFeaturesAttr::get(b.getContext(), machine.features);
   for (auto function : module.getOps<LLVM::LLVMFuncOp>()) {
     if (function.isExternal())
       continue;
-    if (!target.cpu.empty())
-      function.setTargetCpu(target.cpu);
-    if (!target.features.empty())
+    if (!machine.cpu.empty())
+      function.setTargetCpu(machine.cpu);
+    if (!machine.features.empty())
       function.setTargetFeaturesAttr(features);
   }
 }
 
 namespace {
+struct KeepRoundingsPass : cpu::impl::KeepRoundingsPassBase<KeepRoundingsPass> {
+  void runOnOperation() override {
+    getOperation().walk([](arith::TruncFOp op) { op.removeFastmathAttr(); });
+  }
+};
+
 struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
   using Base::Base;
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    llvm::Expected<cpu::Options> target =
-        cpu::Options::resolve(triple, processor, features);
-    if (!target) {
-      emitError(module.getLoc(), toString(target.takeError()));
+    llvm::Expected<cpu::Machine> machine =
+        cpu::Machine::resolve(triple, processor, features);
+    if (!machine) {
+      emitError(module.getLoc(), toString(machine.takeError()));
       return signalPassFailure();
     }
     module.walk(numberCases);
-    if (failed(cpu::fitIndexWidth(module, target->getPointerWidth())))
+    if (failed(cpu::fitIndexWidth(module, machine->getPointerWidth())))
       return signalPassFailure();
     module.walk(hoistAlloca);
     module.walk(inlineScope);
     expand();
-    if (failed(refuseTinyFloatArithmetic(module)) || failed(lowerLoops()))
+    if (failed(refuseTinyFloatArithmetic(module)) ||
+        failed(refuseSubByteVectorAccess(module)) || failed(lowerLoops()))
       return signalPassFailure();
     if (llvm::any_of(module.getOps(), [](Operation &op) {
           return op.hasAttr(cpu::entryAttrName);
         }))
       lowerAssertions(module);
-    if (failed(convert(target->getPointerWidth())))
+    if (failed(convert(machine->getPointerWidth())))
       return signalPassFailure();
-    markTarget(module, *target);
+    markTarget(module, *machine);
   }
 
   void expand() {
@@ -217,7 +246,12 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     if (approximate)
       populateApproximations(patterns);
     populateVectorExpansions(patterns);
-    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    // Of arith's expansions, only those of the rounding divisions are needed.
+    RewritePatternSet expansions(&getContext());
+    arith::populateArithExpandOpsPatterns(expansions);
+    for (auto &pattern : expansions.getNativePatterns())
+      if (pattern->getRootKind().value().getStringRef().contains("div"))
+        patterns.add(std::move(pattern));
     // The patterns only rewrite what is illegal, so this converges.
     std::ignore = applyPatternsGreedily(
         getOperation(), std::move(patterns),

@@ -7,8 +7,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Builder/Index.h"
 #include "CPU/Backend/Buffers.h"
-#include "Utils/Index.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

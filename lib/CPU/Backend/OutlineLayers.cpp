@@ -1,6 +1,7 @@
 //===- OutlineLayers.cpp - A function for each loop nest ------------------===//
 
-#include "CPU/Backend/Passes.h"
+#include "Analysis/Elements.h"
+#include "CPU/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -10,7 +11,7 @@
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_OUTLINELAYERSPASS
-#include "CPU/Backend/Passes.h.inc"
+#include "CPU/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
 using namespace mlir;
@@ -19,9 +20,7 @@ using namespace mlir::quant_ops;
 /// Assertions stay behind, where a failure can become a returned status.
 static bool isLayer(Operation &op) {
   return op.getNumRegions() != 0 && op.getNumResults() == 0 &&
-         !op.walk([](cf::AssertOp) {
-              return WalkResult::interrupt();
-            }).wasInterrupted();
+         !containsOp(&op, llvm::IsaPred<cf::AssertOp>);
 }
 
 /// Whether `op` is control flow around enough code that LLVM would take long
@@ -30,9 +29,7 @@ static bool holdsLayers(Operation &op) {
   constexpr unsigned kMaxOps = 1000;
   unsigned count = 0;
   return isa<scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp>(op) &&
-         op.walk([&](Operation *) {
-             return WalkResult(failure(++count > kMaxOps));
-           }).wasInterrupted();
+         containsOp(&op, [&](Operation *) { return ++count > kMaxOps; });
 }
 
 static void collectLayers(Operation &parent,

@@ -1,6 +1,6 @@
 //===- Placement.cpp - Offsets for buffers with lifetimes -----------------===//
 
-#include "CPU/Backend/Placement.h"
+#include "CPU/Backend/Buffers.h"
 
 #include "llvm/ADT/AddressRanges.h"
 
@@ -23,8 +23,8 @@ public:
         [&](Node &node) { node.startingHere.insert(bytes); });
   }
 
-  /// Two lives overlap if one of them holds the start of the other.
-  SmallVector<AddressRange> findRivals(const Placement &buffer) {
+  /// Two lifetimes overlap if one of them holds the start of the other.
+  SmallVector<AddressRange> findTakenBytes(const Placement &buffer) {
     SmallVector<AddressRange> taken;
     visit(
         buffer,
@@ -40,16 +40,16 @@ private:
     llvm::AddressRanges throughout, startingHere;
   };
 
-  /// Visits the spans that make up the life of `buffer`, and then those that
-  /// hold its start.
-  void visit(const Placement &buffer, function_ref<void(Node &)> onLife,
+  /// Visits the spans that make up the lifetime of `buffer`, and then those
+  /// that hold its start.
+  void visit(const Placement &buffer, function_ref<void(Node &)> onLifetime,
              function_ref<void(Node &)> onStart) {
     for (size_t begin = times + buffer.first, end = times + buffer.last + 1;
          begin < end; begin /= 2, end /= 2) {
       if (begin % 2)
-        onLife(nodes[begin++]);
+        onLifetime(nodes[begin++]);
       if (end % 2)
-        onLife(nodes[--end]);
+        onLifetime(nodes[--end]);
     }
     for (size_t node = times + buffer.first; node > 0; node /= 2)
       onStart(nodes[node]);
@@ -73,7 +73,7 @@ int64_t quant_ops::cpu::assignOffsets(MutableArrayRef<Placement> buffers) {
   Occupancy occupancy(times);
   int64_t total = 0;
   for (Placement *buffer : bySize) {
-    SmallVector<AddressRange> taken = occupancy.findRivals(*buffer);
+    SmallVector<AddressRange> taken = occupancy.findTakenBytes(*buffer);
     llvm::sort(taken);
     for (AddressRange bytes : taken)
       if (static_cast<int64_t>(bytes.start()) < buffer->offset + buffer->size)

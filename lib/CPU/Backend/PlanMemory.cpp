@@ -1,9 +1,9 @@
 //===- PlanMemory.cpp - One workspace for all buffers ---------------------===//
 
+#include "Analysis/Limits.h"
 #include "CPU/Backend/Buffers.h"
-#include "CPU/Backend/Passes.h"
-#include "CPU/Backend/Placement.h"
-#include "Support/Limits.h"
+#include "CPU/Passes.h"
+#include "Eval/HostTensor.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
@@ -13,19 +13,11 @@
 
 namespace mlir::quant_ops::cpu {
 #define GEN_PASS_DEF_PLANMEMORYPASS
-#include "CPU/Backend/Passes.h.inc"
+#include "CPU/Passes.h.inc"
 } // namespace mlir::quant_ops::cpu
 
 using namespace mlir;
 using namespace mlir::quant_ops;
-
-static int64_t getSizeInBytes(MemRefType type) {
-  unsigned bits = type.getElementType().isIndex()
-                      ? IndexType::kInternalStorageBitWidth
-                      : type.getElementTypeBitWidth();
-  return type.getNumElements() *
-         static_cast<int64_t>(llvm::PowerOf2Ceil(llvm::divideCeil(bits, 8)));
-}
 
 //===----------------------------------------------------------------------===//
 // Results
@@ -157,7 +149,7 @@ static cpu::Placement getLifetime(memref::AllocOp alloc,
                                   ArrayRef<Operation *> users,
                                   const Times &times) {
   auto size = static_cast<int64_t>(
-      llvm::alignTo(getSizeInBytes(alloc.getType()), cpu::bufferAlignment));
+      llvm::alignTo(getTotalBytes(alloc.getType()), cpu::bufferAlignment));
   cpu::Placement buffer{size, /*first=*/~0U, /*last=*/0};
   for (Operation *user : users) {
     // A use in a loop that the buffer is older than lasts as long as the loop.
@@ -175,9 +167,9 @@ static cpu::Placement getLifetime(memref::AllocOp alloc,
 
 namespace {
 /// The buffers of a function that can be in its workspace, and where.
-struct Plan {
-  Plan() = default;
-  Plan(func::FuncOp function, bool threaded);
+struct WorkspaceLayout {
+  WorkspaceLayout() = default;
+  WorkspaceLayout(func::FuncOp function, bool threaded);
 
   SmallVector<memref::AllocOp> allocs;
   SmallVector<cpu::Placement> placements;
@@ -185,7 +177,7 @@ struct Plan {
 };
 } // namespace
 
-Plan::Plan(func::FuncOp function, bool threaded) {
+WorkspaceLayout::WorkspaceLayout(func::FuncOp function, bool threaded) {
   Times times = getTimes(function);
   BufferViewFlowAnalysis aliases(function);
   function.walk([&](memref::AllocOp alloc) {
@@ -213,25 +205,25 @@ static LogicalResult planMemory(func::FuncOp function,
                                 bool callerProvides) {
   if (callerProvides && isStructured(function))
     moveStaticResultsToArguments(function);
-  Plan plan = options.share && isStructured(function)
-                  ? Plan(function, options.threaded)
-                  : Plan();
-  if (plan.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
+  WorkspaceLayout layout = options.share && isStructured(function)
+                               ? WorkspaceLayout(function, options.threaded)
+                               : WorkspaceLayout();
+  if (layout.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
     return success();
-  if (static_cast<uint64_t>(plan.size) > limits::maxBytes)
+  if (static_cast<uint64_t>(layout.size) > limits::maxBytes)
     return emitError(function.getLoc())
-           << "the workspace (" << plan.size << " bytes) is over the limit of "
-           << limits::maxBytes;
+           << "the workspace (" << layout.size
+           << " bytes) is over the limit of " << limits::maxBytes;
 
   IRRewriter rewriter(&function.front().front());
-  auto type = MemRefType::get({plan.size}, rewriter.getI8Type());
+  auto type = MemRefType::get({layout.size}, rewriter.getI8Type());
   Value workspace = callerProvides
                         ? appendArgument(function, type)
                         : memref::AllocOp::create(
                               rewriter, function.getLoc(), type,
                               rewriter.getI64IntegerAttr(cpu::bufferAlignment));
   for (auto [alloc, placement] :
-       llvm::zip_equal(plan.allocs, plan.placements)) {
+       llvm::zip_equal(layout.allocs, layout.placements)) {
     rewriter.setInsertionPoint(alloc);
     Value offset = arith::ConstantIndexOp::create(rewriter, alloc.getLoc(),
                                                   placement.offset);

@@ -3,8 +3,6 @@ quant_ops_tablegen(Kernel.td
   KernelDialect.cpp.inc -gen-dialect-defs
   KernelEnums.h.inc -gen-enum-decls
   KernelEnums.cpp.inc -gen-enum-defs
-  KernelAttrs.h.inc -gen-attrdef-decls
-  KernelAttrs.cpp.inc -gen-attrdef-defs
   Kernel.h.inc -gen-op-decls
   Kernel.cpp.inc -gen-op-defs)
 

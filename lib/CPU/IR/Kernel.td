@@ -16,11 +16,10 @@ def QuantCPU_Dialect : Dialect {
   let name = "quant_cpu";
   let cppNamespace = "::mlir::quant_ops::cpu";
   let summary = "Planned kernels, between quant_ops and vector code";
-  let useDefaultAttributePrinterParser = 1;
 }
 
 def QuantCPU_Algorithm : I32Enum<"Algorithm", "how the sums are formed", [
-    // Windows are copied into rows, which multiply panels of the weights.
+    // Im2col, and a product of matrices.
     I32EnumCase<"Gemm", 0, "gemm">,
     // A product of matrices for each element of a transformed tile.
     I32EnumCase<"Winograd", 1, "winograd">,
@@ -29,40 +28,8 @@ def QuantCPU_Algorithm : I32Enum<"Algorithm", "how the sums are formed", [
   let cppNamespace = "::mlir::quant_ops::cpu";
 }
 
-def QuantCPU_Step : I32Enum<"Step", "what one step adds to a lane", [
-    I32EnumCase<"Float", 0, "float">,
-    I32EnumCase<"Word", 1, "word">,
-    I32EnumCase<"Pairs", 2, "pairs">,
-    I32EnumCase<"Quads", 3, "quads">]> {
-  let cppNamespace = "::mlir::quant_ops::cpu";
-}
-
-def QuantCPU_PlanAttr : AttrDef<QuantCPU_Dialect, "Plan"> {
-  let mnemonic = "plan";
-  let summary = "The choices of the cost model";
-  let parameters = (ins
-    EnumParameter<QuantCPU_Algorithm>:$algorithm,
-    EnumParameter<QuantCPU_Step>:$step,
-    // The sums that stay in registers.
-    "int64_t":$tile_rows,
-    "int64_t":$tile_columns,
-    // One task covers this many rows and columns of the result. For
-    // `channelwise`, those of an image.
-    "int64_t":$task_rows,
-    "int64_t":$task_columns,
-    // The side of the result's tile, for `winograd`.
-    "int64_t":$winograd_side,
-    // The contracted channels that share weight parameters, or 0.
-    "int64_t":$block_size,
-    // Whether each panel of weights is decoded once, into the last scratch.
-    "bool":$stages_weights,
-    // Whether packed pairs are multiplied without masking; see `Gemm::telescope`.
-    "bool":$telescopes,
-    // Whether weights are asked for ahead of their use.
-    "bool":$prefetches
-  );
-  let assemblyFormat = "`<` struct(params) `>`";
-}
+def QuantCPU_Shaped : AnyTypeOf<[AnyRankedTensor, AnyStridedMemRef]>;
+defvar perDimension = DefaultValuedAttr<DenseI64ArrayAttr, "{}">;
 
 def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     AttrSizedOperandSegments, DestinationStyleOpInterface,
@@ -73,34 +40,86 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     Sums products of `input`, less its scalar `zero_point`, and the packed
     `weights`. A matmul is a convolution with no `window`; its first
     `batch_rank` dimensions select weights. The first window begins at `start`,
-    and what lies outside the input is zero. With the step `quads` the input is
-    only shifted to the instruction's signedness, and the epilogue must take out
+    and what lies outside the input is zero. If the instruction multiplies bytes,
+    the input is only shifted to its signedness, and the epilogue must take out
     the zero point.
 
     A weight is a code of `weight_type`, less `weight_offset` and its entry of
-    `weight_zero_points`. With `weight_scales` the sums are floats, to which each
-    block adds its own sum times its scale and any of `row_scales`.
+    `weight_zero_points`. These entries and `weight_scales` each serve
+    `block_size` channels. With scales the sums are floats, to which each block
+    adds its own sum times its scale and any of `row_scales`.
 
     The region computes an element of the result from a sum and the elements of
-    `extras` that `extra_maps` select. Bufferization allocates `scratch`, whose
-    types the plan chose, with a first dimension for each worker.
+    `extras` that `extra_maps` select. Bufferization allocates `scratch`, of
+    `scratch_types`, with a first dimension for each worker.
+
+    The rest is the cost model's plan. `tile` is the register tile, and `task` the
+    part of the result that a worker takes at a time; for `channelwise`, a part
+    of an image. With `predecode`, a panel of weights is decoded once, into the
+    last scratch. `unmasked` selects the weight format of that name.
   }];
   let arguments = (ins
-    AnyShaped:$input, Optional<I32>:$zero_point, AnyShaped:$weights,
-    Optional<AnyShaped>:$weight_scales, Optional<AnyShaped>:$weight_zero_points,
-    Optional<AnyShaped>:$row_scales, Variadic<AnyType>:$extras, AnyShaped:$init,
-    Variadic<AnyMemRef>:$scratch,
-    DenseI64ArrayAttr:$window, DenseI64ArrayAttr:$strides,
-    DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$start,
-    I64Attr:$groups, I64Attr:$batch_rank, UnitAttr:$unsigned_input,
-    TypeAttr:$weight_type, SI64Attr:$weight_offset,
-    AffineMapArrayAttr:$extra_maps, TypeArrayAttr:$scratch_types,
-    QuantCPU_PlanAttr:$plan);
+    QuantCPU_Shaped:$input, Optional<I32>:$zero_point, QuantCPU_Shaped:$weights,
+    Optional<QuantCPU_Shaped>:$weight_scales,
+    Optional<QuantCPU_Shaped>:$weight_zero_points,
+    Optional<QuantCPU_Shaped>:$row_scales, Variadic<AnyType>:$extras,
+    QuantCPU_Shaped:$init, Variadic<AnyStaticShapeMemRef>:$scratch,
+    // What is computed.
+    perDimension:$window, perDimension:$strides, perDimension:$dilations,
+    perDimension:$start, DefaultValuedProp<I64Prop, "1">:$groups,
+    DefaultValuedProp<I64Prop, "0">:$batch_rank, UnitProp:$unsigned_input,
+    TypeAttr:$weight_type, DefaultValuedProp<I64Prop, "0">:$weight_offset,
+    DefaultValuedProp<I64Prop, "0">:$block_size,
+    DefaultValuedAttr<AffineMapArrayAttr, "{}">:$extra_maps,
+    // How it is computed.
+    EnumProp<QuantCPU_Algorithm>:$algorithm, StringProp:$target_name,
+    StringProp:$instruction_name, I64Prop:$tile_rows, I64Prop:$tile_columns,
+    I64Prop:$task_rows, I64Prop:$task_columns,
+    DefaultValuedProp<I64Prop, "0">:$winograd_side, UnitProp:$predecode,
+    UnitProp:$unmasked, UnitProp:$prefetch,
+    TypedArrayAttrBase<TypeAttrOf<AnyStaticShapeMemRef>,
+                       "array of static memref types">:$scratch_types);
   let results = (outs Optional<AnyRankedTensor>:$result);
   let regions = (region SizedRegion<1>:$epilogue);
-  
+
+  let assemblyFormat = [{
+    $algorithm `target` `(` $target_name `)`
+    `instruction` `(` $instruction_name `)`
+    `tile` `(` $tile_rows `,` $tile_columns `)`
+    `task` `(` $task_rows `,` $task_columns `)`
+    oilist(`winograd_side` `(` $winograd_side `)` | `predecode` $predecode |
+           `unmasked` $unmasked | `prefetch` $prefetch)
+    `\n` ` ` ` ` `input` `(` $input `:` type($input) `)`
+    oilist(`unsigned_input` $unsigned_input | `zero_point` `(` $zero_point `)` |
+           `row_scales` `(` $row_scales `:` type($row_scales) `)` |
+           `batch_rank` `(` $batch_rank `)` | `groups` `(` $groups `)`)
+    (`window` `(` $window^ `)` `strides` `(` $strides `)`
+     `dilations` `(` $dilations `)` `start` `(` $start `)`)?
+    `\n` ` ` ` ` `weights` `(` $weights `:` type($weights) `)`
+    `weight_type` `(` $weight_type `)`
+    oilist(`weight_offset` `(` $weight_offset `)` |
+           `block_size` `(` $block_size `)` |
+           `weight_scales` `(` $weight_scales `:` type($weight_scales) `)` |
+           `weight_zero_points` `(` $weight_zero_points `:`
+                                    type($weight_zero_points) `)`)
+    `\n` ` ` ` ` `scratch_types` `(` $scratch_types `)`
+    (`scratch` `(` $scratch^ `:` type($scratch) `)`)?
+    `\n` ` ` ` ` `outs` `(` $init `:` type($init) `)`
+    (`extras` `(` $extras^ `:` type($extras) `)` `extra_maps` `(` $extra_maps `)`)?
+    attr-dict-with-keyword $epilogue (`->` type($result)^)?
+  }];
+  let builders = [
+    // Builds a kernel on tensors, whose epilogue yields the sum.
+    OpBuilder<(ins "Value":$input, "Value":$weights, "Value":$init,
+                   "const Properties &":$plan)>
+  ];
+  let hasRegionVerifier = 1;
   let extraClassDeclaration = [{
-    ::mlir::MutableOperandRange getDpsInitsMutable() { return getInitMutable(); }
+    MutableOperandRange getDpsInitsMutable() { return getInitMutable(); }
+    const Target &getTarget() { return *Target::lookup(getTargetName()); }
+    const Instruction &getInstruction() {
+      return *getTarget().lookupInstruction(getInstructionName());
+    }
   }];
 }
 

@@ -1,3 +1,4 @@
 add_quant_ops_library(FromComposites
   CompositesToQuantOps.cpp
-  LINK_LIBS QuantOps::Transforms)
+  LINK_LIBS QuantOps::ConversionCommon
+  MLIR_LIBS MLIRFuncDialect)

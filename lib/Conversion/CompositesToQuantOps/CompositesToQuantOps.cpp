@@ -1,12 +1,16 @@
 //===- CompositesToQuantOps.cpp - JAX's composites ------------------------===//
 
-#include "Dialect/Scalars.h"
+#include "Analysis/Bounds.h"
+#include "Builder/Generics.h"
+#include "Conversion/Common/Broadcasts.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Bounds.h"
-#include "Transforms/Support/Broadcasts.h"
-#include "Transforms/Support/Sweep.h"
+#include "Numerics/Scalars.h"
+#include "Transforms/Rewrites.h"
+#include "Transforms/Sweep.h"
+#include "Transforms/TentativeBuilder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "quant-ops/Conversion/Passes.h"
+#include "quant-ops/Transforms/Patterns.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_CONVERTCOMPOSITESTOQUANTOPSPASS
@@ -127,21 +131,19 @@ static Value quantizeThenShift(ImplicitLocOpBuilder &b, Value input,
   Type code = b.getIntegerType(storageType.getIntOrFloatBitWidth());
   Bounds range = Bounds::ofWidth(code.getIntOrFloatBitWidth(),
                                  storageType.isUnsignedInteger());
-  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange v) -> Value {
-    Value sum = arith::AddFOp::create(
-        inner, arith::SIToFPOp::create(inner, f32, v[0]), v[1]);
-    sum = arith::MaxNumFOp::create(inner, sum,
-                                   createFloat(inner, f32, range.least));
-    sum = arith::MinNumFOp::create(inner, sum,
-                                   createFloat(inner, f32, range.greatest));
-    return arith::TruncIOp::create(
-        inner, code, arith::FPToSIOp::create(inner, inner.getI32Type(), sum));
-  };
-  AffineMap all = Element::of(steps).map;
-  return createGeneric(
-      b, {steps, parameters.zeroPoint.value}, createEmptyLike(b, steps, code),
-      {all, parameters.zeroPoint.map, all},
-      SmallVector(all.getNumDims(), utils::IteratorType::parallel), body);
+  return buildElementwise(
+      b, getSizes(b, steps), [&](GenericBody &body) -> Value {
+        Value step = arith::SIToFPOp::create(b, f32, body.read(steps));
+        Value sum = arith::AddFOp::create(
+            b, step,
+            body.read(parameters.zeroPoint.value, parameters.zeroPoint.map));
+        sum =
+            arith::MaxNumFOp::create(b, sum, createFloat(b, f32, range.least));
+        sum = arith::MinNumFOp::create(b, sum,
+                                       createFloat(b, f32, range.greatest));
+        return arith::TruncIOp::create(
+            b, code, arith::FPToSIOp::create(b, b.getI32Type(), sum));
+      });
 }
 
 /// Builds the codes, as a signless tensor.
@@ -156,7 +158,8 @@ static Value quantize(ImplicitLocOpBuilder &b, Value input,
                                                  IntegerAttr(), UnitAttr()));
 }
 
-static LogicalResult convert(Sweep &sweep, Operation *op, bool quantizes) {
+static LogicalResult convert(RewriterBase &rewriter, Operation *op,
+                             bool quantizes) {
   if (failed(verifySignature(op, quantizes)))
     return failure();
   Value input = op->getOperand(0), result = op->getResult(0);
@@ -170,7 +173,7 @@ static LogicalResult convert(Sweep &sweep, Operation *op, bool quantizes) {
     *element = *read;
   }
 
-  ImplicitLocOpBuilder b = sweep.at(op->getLoc());
+  TentativeBuilder b(rewriter, op);
   // Only an integer zero point allows integer products.
   if (Element &zeroPoint = parameters.zeroPoint; zeroPoint.value) {
     std::optional<Bounds> bounds = Bounds::of(zeroPoint);
@@ -181,14 +184,17 @@ static LogicalResult convert(Sweep &sweep, Operation *op, bool quantizes) {
   }
   if (quantizes) {
     Value codes = quantize(b, input, parameters, getElementTypeOrSelf(result));
-    sweep.replace(op, bitcast(b, codes, result.getType()));
+    b.forwardAttributesToLast<QuantizeOp>(op);
+    b.replace(op, bitcast(b, codes, result.getType()));
     return success();
   }
   QuantizedParts parts;
   QuantizedTensorType type = parameters.build(
       b, getShapeOf(input), getElementTypeOrSelf(input), parts);
   parts.storage = bitcast(b, input, type.getStorageTensorType());
-  sweep.replace(op, createDequantize(b, result.getType(), type, parts));
+  Value reals = createDequantize(b, result.getType(), type, parts);
+  b.forwardAttributesToLast<DequantizeOp>(op);
+  b.replace(op, reals);
   return success();
 }
 
@@ -205,7 +211,7 @@ static void forEachReference(Operation *root,
 }
 
 /// Erases the private functions that only the converted ops led to.
-static void eraseDecompositions(ModuleOp module,
+static void eraseDecompositions(Operation *module,
                                 SmallVector<StringAttr> names) {
   DenseMap<StringAttr, unsigned> uses;
   forEachReference(module, [&](StringAttr name) { ++uses[name]; });
@@ -224,13 +230,9 @@ static void eraseDecompositions(ModuleOp module,
 
 namespace {
 struct ConvertCompositesToQuantOps
-    : quant_ops::impl::ConvertCompositesToQuantOpsPassBase<
-          ConvertCompositesToQuantOps> {
+    : RewritePass<quant_ops::impl::ConvertCompositesToQuantOpsPassBase<
+          ConvertCompositesToQuantOps>> {
   using Base::Base;
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
-  }
 
   void runOnOperation() override {
     Sweep sweep(getOperation());
@@ -247,7 +249,9 @@ struct ConvertCompositesToQuantOps
       if (failed(convert(sweep, op, quantizes)))
         signalPassFailure();
     });
-    if (!decompositions.empty())
+    // A pass on a function may not touch the functions beside it.
+    if (!decompositions.empty() &&
+        getOperation()->hasTrait<OpTrait::SymbolTable>())
       eraseDecompositions(getOperation(), std::move(decompositions));
   }
 };

@@ -5,4 +5,4 @@ add_quant_ops_library(FromLinalg
   Operands.cpp
   Products.cpp
   Quantize.cpp
-  LINK_LIBS QuantOps::Transforms)
+  LINK_LIBS QuantOps::ConversionCommon)

@@ -1,9 +1,8 @@
 //===- Dequantize.cpp - Recognize dequantize ------------------------------===//
 
-#include "Conversion/LinalgToQuantOps/Operands.h"
+#include "Conversion/Common/Broadcasts.h"
 #include "Conversion/LinalgToQuantOps/Raising.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Broadcasts.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -74,12 +73,13 @@ static std::optional<Difference> matchDifference(ImplicitLocOpBuilder &b,
   return result;
 }
 
-Value quant_ops::raiseDequantize(ImplicitLocOpBuilder &b, Element result) {
+FailureOr<Value> quant_ops::raiseDequantize(TentativeBuilder &b,
+                                            Element result) {
   Element product = result;
   if (result.getType().isF16() || result.getType().isBF16())
     skipNarrowing(product);
   if (!product.getType().isF32() || !is<arith::MulFOp>(product))
-    return {};
+    return b.refuse("it does not end in an f32 product, as a dequantize does");
   ArrayRef<int64_t> shape = getShapeOf(result.value);
   for (unsigned side : {0, 1}) {
     auto difference = matchDifference(b, product.getOperand(side));
@@ -95,12 +95,13 @@ Value quant_ops::raiseDequantize(ImplicitLocOpBuilder &b, Element result) {
       continue;
     // A fake quantization has both in one body.
     if (!difference->code.isTensor())
-      if (Value codes = raiseQuantize(b, Element::of(parts.storage)))
-        parts.storage = codes;
+      parts.storage =
+          raiseQuantize(b, Element::of(parts.storage)).value_or(parts.storage);
     QuantizedTensorType type =
         BroadcastParameters{*scale, difference->zeroPoint}.build(
             b, shape, storageType, parts);
     return createDequantize(b, result.value.getType(), type, parts);
   }
-  return {};
+  return b.refuse("its factors are not a scale and the exact difference of a "
+                  "code and a zero point");
 }

@@ -1,7 +1,12 @@
-//===- LinalgToQuantOps.cpp - Recognize quantization in linalg ------------===//
+//===- LinalgToQuantOps.cpp - Patterns that raise linalg ------------------===//
+
+#include "quant-ops/Conversion/LinalgToQuantOps.h"
 
 #include "Conversion/LinalgToQuantOps/Raising.h"
+#include "Transforms/Rewrites.h"
+#include "Transforms/Sweep.h"
 #include "quant-ops/Conversion/Passes.h"
+#include "quant-ops/Dialect/QuantOps.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_CONVERTLINALGTOQUANTOPSPASS
@@ -11,35 +16,80 @@ namespace mlir::quant_ops {
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-static void raiseElementwise(Sweep &sweep, Operation *op) {
-  if (op->getNumResults() != 1)
-    return;
-  auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
-  if (!type || type.getEncoding())
-    return;
-  Element result = Element::of(op->getResult(0));
-  if (!result.getOp() || !op->isAncestor(result.getOp()) ||
-      !isMemoryEffectFree(op))
-    return;
-  ImplicitLocOpBuilder b = sweep.at(op->getLoc());
-  Value raised = raiseQuantize(b, result);
-  if (raised || (raised = raiseDequantize(b, result)))
-    sweep.replace(op, raised);
-}
-
 namespace {
-struct ConvertLinalgToQuantOps
-    : quant_ops::impl::ConvertLinalgToQuantOpsPassBase<
-          ConvertLinalgToQuantOps> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
+/// Raises the op that does the last step of a quantize or a dequantize.
+template <typename Base, typename OpTy>
+struct RaiseElementwise : Base {
+  using Base::Base;
+  LogicalResult rewrite(OpTy op, PatternRewriter &rewriter,
+                        MatchCache &) const override {
+    TentativeBuilder b(rewriter, op);
+    auto type = op->getNumResults() == 1
+                    ? dyn_cast<RankedTensorType>(op->getResult(0).getType())
+                    : nullptr;
+    if (!type || type.getEncoding())
+      return b.refuse("its result is not one plain tensor");
+    Element result = Element::of(op->getResult(0));
+    if (!result.getOp() || !op->isAncestor(result.getOp()) ||
+        !isMemoryEffectFree(op))
+      return b.refuse("it only copies, or it has effects");
+    FailureOr<Value> raised = raiseQuantize(b, result);
+    if (failed(raised) && failed(raised = raiseDequantize(b, result)))
+      return failure();
+    b.forwardAttributesToLast<QuantizeOp, DequantizeOp>(op);
+    b.replace(op, *raised);
+    return success();
   }
+};
 
+using RaiseLinalgElementwise =
+    RaiseElementwise<InterfaceSweepPattern<linalg::LinalgOp>, linalg::LinalgOp>;
+using RaiseArithOnTensors = RaiseElementwise<
+    SweepPattern<Operation *, OpTraitRewritePattern<OpTrait::Elementwise>>,
+    Operation *>;
+
+/// Raises a contraction or a convolution of dequantized data.
+struct RaiseProduct : InterfaceSweepPattern<linalg::LinalgOp> {
+  using SweepPattern::SweepPattern;
+  LogicalResult rewrite(linalg::LinalgOp op, PatternRewriter &rewriter,
+                        MatchCache &) const override {
+    TentativeBuilder b(rewriter, op);
+    if (!multipliesDequantized(op))
+      return b.refuse("it does not sum products of dequantized data");
+    FailureOr<Value> result = raiseProduct(b, op);
+    if (failed(result))
+      return failure();
+    b.forwardAttributesToLast<ProductOpInterface>(op);
+
+    // The reshape after a grouped form undoes the one just built.
+    SmallVector<Operation *> users(op->getUsers());
+    b.replace(op, *result);
+    for (Operation *user : users) {
+      SmallVector<Value> folded;
+      if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(user) &&
+          succeeded(rewriter.tryFold(user, folded)) && !folded.empty())
+        b.replace(user, folded.front());
+    }
+    return success();
+  }
+};
+
+struct ConvertLinalgToQuantOps
+    : RewritePass<quant_ops::impl::ConvertLinalgToQuantOpsPassBase<
+          ConvertLinalgToQuantOps>> {
   void runOnOperation() override {
     Sweep sweep(getOperation());
-    sweep.forEach([&](Operation *op) { raiseElementwise(sweep, op); });
-    sweep.forEach<linalg::LinalgOp>(
-        [&](linalg::LinalgOp op) { raiseProduct(sweep, op); });
+    sweep.apply<RaiseLinalgElementwise, RaiseArithOnTensors>();
+    sweep.apply<RaiseProduct>([&](Operation *op, StringRef reason) {
+      if (multipliesDequantized(cast<linalg::LinalgOp>(op)))
+        remarkLeftInFloat(op, getArgument(), reason);
+    });
   }
 };
 } // namespace
+
+void quant_ops::populateLinalgToQuantOpsPatterns(RewritePatternSet &patterns) {
+  loadPatternDependencies(patterns.getContext());
+  patterns.add<RaiseLinalgElementwise, RaiseArithOnTensors, RaiseProduct>(
+      patterns.getContext());
+}

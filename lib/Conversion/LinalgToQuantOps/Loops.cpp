@@ -2,6 +2,7 @@
 
 #include "Conversion/LinalgToQuantOps/Loops.h"
 
+#include "Builder/Generics.h"
 #include "Dialect/Shapes.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -69,16 +70,6 @@ Plan::Plan(ArrayRef<unsigned> loops, ArrayRef<Loops> groups) {
   }
 }
 
-static Value transpose(ImplicitLocOpBuilder &b, Value tensor,
-                       ArrayRef<int64_t> order) {
-  if (isIdentityPermutation(order))
-    return tensor;
-  auto sizes =
-      applyPermutation(tensor::getMixedSizes(b, b.getLoc(), tensor), order);
-  Value init = tensor::EmptyOp::create(b, sizes, getElementTypeOrSelf(tensor));
-  return linalg::TransposeOp::create(b, tensor, init, order)->getResult(0);
-}
-
 static Value collapse(ImplicitLocOpBuilder &b, Value tensor,
                       ArrayRef<ReassociationIndices> groups) {
   if (groups.size() == getShapeOf(tensor).size())
@@ -99,7 +90,8 @@ static Value expand(ImplicitLocOpBuilder &b, Value tensor,
 Value LoopTensor::arrange(ImplicitLocOpBuilder &b,
                           ArrayRef<Loops> groups) const {
   Plan plan(loops, groups);
-  Value result = collapse(b, transpose(b, tensor, plan.order), plan.merged);
+  Value result = collapse(
+      b, permuteDims(b, tensor, plan.order, /*isNamed=*/true), plan.merged);
   SmallVector<OpFoldResult> sizes;
   unsigned dim = 0;
   for (bool isPresent : plan.isPresent)
@@ -118,5 +110,6 @@ Value LoopTensor::restore(ImplicitLocOpBuilder &b, Value arranged,
       plan.order);
   Value result =
       expand(b, collapse(b, arranged, plan.spread), plan.merged, sizes);
-  return transpose(b, result, invertPermutationVector(plan.order));
+  return permuteDims(b, result, invertPermutationVector(plan.order),
+                     /*isNamed=*/true);
 }

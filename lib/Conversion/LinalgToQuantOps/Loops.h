@@ -3,7 +3,7 @@
 #ifndef QUANT_OPS_LIB_CONVERSION_LINALGTOQUANTOPS_LOOPS_H
 #define QUANT_OPS_LIB_CONVERSION_LINALGTOQUANTOPS_LOOPS_H
 
-#include "Transforms/Support/Elements.h"
+#include "Analysis/Elements.h"
 
 namespace mlir::quant_ops {
 

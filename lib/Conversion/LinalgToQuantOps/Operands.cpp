@@ -1,11 +1,12 @@
 //===- Operands.cpp - The data and parameters of matched code -------------===//
 
-#include "Conversion/LinalgToQuantOps/Operands.h"
+#include "Conversion/LinalgToQuantOps/Raising.h"
 
-#include "Dialect/Scalars.h"
+#include "Builder/Generics.h"
+#include "Conversion/Common/Broadcasts.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Broadcasts.h"
-#include "Transforms/Support/Evaluate.h"
+#include "Numerics/Formats.h"
+#include "Numerics/Scalars.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -28,18 +29,13 @@ unsigned quant_ops::getWidth(Element element) {
 }
 
 Type quant_ops::getStorageType(Type type, bool isUnsigned, bool hasZeroPoint) {
-  if (isa<Float8E4M3FNType, Float8E4M3Type, Float8E5M2Type, Float4E2M1FNType>(
-          type))
-    return type;
-  if (!type.isSignlessInteger())
+  if (type.isInteger() && !type.isSignlessInteger())
     return {};
-  unsigned width = type.getIntOrFloatBitWidth();
-  if (!llvm::is_contained({2u, 4u, 8u, 16u}, width) &&
-      (width != 32 || isUnsigned || hasZeroPoint))
-    return {};
-  return isUnsigned
-             ? IntegerType::get(type.getContext(), width, IntegerType::Unsigned)
-             : type;
+  if (type.isInteger() && isUnsigned)
+    type = IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth(),
+                            IntegerType::Unsigned);
+  const StorageFormat *format = StorageFormat::get(type);
+  return format && (format->allowsZeroPoint || !hasZeroPoint) ? type : Type();
 }
 
 Value quant_ops::getData(ImplicitLocOpBuilder &b, Element element,
@@ -56,15 +52,14 @@ Value quant_ops::getData(ImplicitLocOpBuilder &b, Element element,
       getShapeOf(owner->getResult(0)) != shape ||
       !owner.getIndexingMapsArray().back().compose(element.map).isIdentity())
     return {};
-  return createGeneric(
-      b, owner.getDpsInputs(),
+  return buildGenericLike(
+      b, owner, owner.getDpsInputs(),
       createEmptyLike(b, owner.getDpsInits()[0], element.getType()),
-      owner.getIndexingMapsArray(), owner.getIteratorTypesArray(),
-      [&](ImplicitLocOpBuilder &inner, ValueRange arguments) {
+      [&](ValueRange arguments) {
         IRMapping mapping;
         mapping.map(owner.getBlock()->getArguments(), arguments);
         for (Operation &op : *owner.getBlock())
-          if (inner.clone(op, mapping); &op == def)
+          if (b.clone(op, mapping); &op == def)
             break;
         return mapping.lookup(element.value);
       });

@@ -1,10 +1,11 @@
 //===- Products.cpp - Recognize matmuls and convolutions ------------------===//
 
+#include "Builder/Generics.h"
 #include "Conversion/LinalgToQuantOps/Loops.h"
 #include "Conversion/LinalgToQuantOps/Raising.h"
+#include "Dialect/ConvGeometry.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Moves.h"
+#include "Transforms/Storage/Moves.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -28,12 +29,13 @@ static Value addToInit(ImplicitLocOpBuilder &b, const LoopTensor &init,
   Value start = init.arrange(b, groups);
   bool isZero = getSplatFloat(init.tensor) == 0.0;
   Value bias =
-      isZero ? Value() : getVectorAlong(b, Element::of(start), channelAxis);
+      isZero ? Value()
+             : flattenTensor(b, Element::of(start).getVectorAlong(channelAxis));
   Value sums = build(start, bias);
   if (!isZero && !bias)
-    sums = linalg::AddOp::create(b, ValueRange{sums, start},
-                                 createEmptyLike(b, start, b.getF32Type()))
-               .getResult(0);
+    sums = mapElements(b, {sums, start}, [&](ValueRange x) -> Value {
+      return arith::AddFOp::create(b, x[0], x[1]);
+    });
   return init.restore(b, sums, groups);
 }
 
@@ -84,10 +86,9 @@ static Value raiseMatmul(ImplicitLocOpBuilder &b, LoopTensor lhs,
 //===----------------------------------------------------------------------===//
 
 namespace {
-/// An index of the input: `position * stride + tap * dilation`.
+/// The loops in an index of the input, `position * stride + tap * dilation`.
 struct Window {
   unsigned position, tap;
-  int64_t stride, dilation;
 };
 
 /// A convolution's operands, and the loops that each role is spread over.
@@ -101,15 +102,11 @@ struct Convolution {
   SmallVector<Loops> getImageGroups(const Loops &channels) const;
   Value arrangeWeight(ImplicitLocOpBuilder &b, const LoopTensor &from,
                       const Loops &outer, const Loops &inner) const;
-  unsigned getSpatialDim(unsigned i) const {
-    return i + (channelsLast ? 1 : 2);
-  }
 
   LoopTensor weight, init, image = {};
   SmallVector<Window> windows = {};
   Loops batch = {}, group = {}, inputs = {}, outputs = {};
-  int64_t groups = 1;
-  bool channelsLast = false;
+  ConvGeometry conv = {/*spatialRank=*/0, /*transposed=*/false};
 };
 } // namespace
 
@@ -141,8 +138,9 @@ bool Convolution::classify(Element input, unsigned numLoops) {
         weight.has(position->first) || !weight.has(tap->first) ||
         init.has(tap->first) || weight.getSize(tap->first) == 0)
       return false;
-    windows.push_back(
-        {position->first, tap->first, position->second, tap->second});
+    windows.push_back({position->first, tap->first});
+    conv.strides.push_back(position->second);
+    conv.dilations.push_back(tap->second);
     index = getAffineDimExpr(position->first, index.getContext());
   }
   input.map = AffineMap::get(numLoops, 0, indices, input.map.getContext());
@@ -150,12 +148,13 @@ bool Convolution::classify(Element input, unsigned numLoops) {
   if (!x || windows.empty() || windows.size() > 3)
     return false;
   image = *x;
+  conv.spatialRank = windows.size();
 
   // linalg allows an input that holds no window, if the result is empty.
-  for (Window window : windows) {
+  for (auto [i, window] : llvm::enumerate(windows)) {
     int64_t size = image.getSize(window.position);
     int64_t taps = weight.getSize(window.tap);
-    if (size >= 0 && taps > 0 && size <= window.dilation * (taps - 1))
+    if (size >= 0 && taps > 0 && size < conv.getSpan(i, taps))
       return false;
   }
 
@@ -171,10 +170,10 @@ bool Convolution::classify(Element input, unsigned numLoops) {
       select(image, [&](unsigned l) { return !init.has(l) && weight.has(l); });
   outputs =
       select(init, [&](unsigned l) { return weight.has(l) && !image.has(l); });
-  channelsLast = weight.has(image.loops.back());
+  conv.channelsLast = weight.has(image.loops.back());
   for (unsigned loop : group)
     if (weight.getSize(loop) <= 0 ||
-        (groups *= weight.getSize(loop)) > INT32_MAX)
+        (conv.groups *= weight.getSize(loop)) > INT32_MAX)
       return false;
 
   Loops all = join(join(batch, group), join(inputs, outputs));
@@ -188,7 +187,7 @@ SmallVector<Loops> Convolution::getImageGroups(const Loops &channels) const {
   SmallVector<Loops> result = {batch};
   for (Window window : windows)
     result.push_back({window.position});
-  result.insert(channelsLast ? result.end() : result.begin() + 1,
+  result.insert(conv.channelsLast ? result.end() : result.begin() + 1,
                 join(group, channels));
   return result;
 }
@@ -202,33 +201,18 @@ Value Convolution::arrangeWeight(ImplicitLocOpBuilder &b,
   return from.arrange(b, layout);
 }
 
-static DenseI64ArrayAttr unlessAll(Builder &b, ArrayRef<int64_t> values,
-                                   int64_t implied) {
-  return llvm::count(values, implied) == llvm::size(values)
-             ? nullptr
-             : b.getDenseI64ArrayAttr(values);
-}
-
 Value Convolution::buildForward(ImplicitLocOpBuilder &b, Value x, Value like,
                                 Value bias) const {
-  SmallVector<int64_t> shape(getShapeOf(like)), strides, dilations;
-  for (auto [i, window] : llvm::enumerate(windows)) {
-    int64_t size = getShapeOf(x)[getSpatialDim(i)];
-    int64_t taps = weight.getSize(window.tap);
-    shape[getSpatialDim(i)] =
-        ShapedType::isDynamic(size) || ShapedType::isDynamic(taps)
-            ? ShapedType::kDynamic
-            : (size - window.dilation * (taps - 1) - 1) / window.stride + 1;
-    strides.push_back(window.stride);
-    dilations.push_back(window.dilation);
-  }
-  Value sums = ConvOp::create(
-      b, RankedTensorType::get(shape, b.getF32Type()), x,
-      arrangeWeight(b, weight, outputs, inputs), bias, unlessAll(b, strides, 1),
-      unlessAll(b, dilations, 1), DenseI64ArrayAttr(), groups, channelsLast);
+
+  Value sums = conv.build(b, x, arrangeWeight(b, weight, outputs, inputs), bias,
+                          b.getF32Type());
+  SmallVector<int64_t> shape(getShapeOf(like));
+  for (unsigned i = 0; i < windows.size(); ++i)
+    shape[conv.getSpatialDim(i)] = getShapeOf(sums)[conv.getSpatialDim(i)];
+  sums.setType(RankedTensorType::get(shape, b.getF32Type()));
   if (llvm::all_of(llvm::seq(windows.size()), [&](size_t i) {
-        int64_t size = shape[getSpatialDim(i)];
-        return size >= 0 && size == getShapeOf(like)[getSpatialDim(i)];
+        int64_t size = shape[conv.getSpatialDim(i)];
+        return size >= 0 && size == getShapeOf(like)[conv.getSpatialDim(i)];
       }))
     return sums;
   // linalg lets the result be smaller than the input allows.
@@ -306,45 +290,44 @@ Value Convolution::buildTransposed(ImplicitLocOpBuilder &b, Value x, Value like,
       getShapeOf(spread.getSource()).size() != rank ||
       (crop && !crop.hasUnitStride()))
     return {};
-  for (unsigned dim : {0ul, channelsLast ? rank - 1 : 1})
+  for (unsigned dim : {0U, conv.getChannelDim()})
     if (!takesAll(spread, spread.getDest(), dim) ||
         (crop && !takesAll(crop, spread.getDest(), dim)))
       return {};
 
-  SmallVector<int64_t> strides, dilations, padding, ends, extras;
+  ConvGeometry transposed(windows.size(), /*transposed=*/true);
+  transposed.dilations = conv.dilations;
+  transposed.groups = conv.groups;
+  transposed.channelsLast = conv.channelsLast;
   for (auto [i, window] : llvm::enumerate(windows)) {
-    unsigned dim = getSpatialDim(i);
+    unsigned dim = conv.getSpatialDim(i);
     int64_t stride = spread.getStaticStrides()[dim];
     int64_t offset = spread.getStaticOffsets()[dim];
     int64_t cropped = crop ? crop.getStaticOffsets()[dim] : 0;
     int64_t in = getShapeOf(spread.getSource())[dim],
             out = getShapeOf(like)[dim];
-    if (window.stride != 1 || std::min({stride, in, out}) < 1 ||
+    if (conv.strides[i] != 1 || std::min({stride, in, out}) < 1 ||
         std::min(offset, cropped) < 0)
       return {};
-    int64_t reach = window.dilation * (weight.getSize(window.tap) - 1);
-    int64_t begin = reach - offset + cropped;
-    int64_t end = (in - 1) * stride + reach + 1 - begin - out;
-    if (begin < 0 || -end >= std::max(stride, window.dilation))
+    int64_t taps = weight.getSize(window.tap);
+    transposed.strides[i] = stride;
+    transposed.padBegin[i] = conv.getSpan(i, taps) - 1 - offset + cropped;
+    int64_t end = transposed.getOutputSize(i, in, taps) - out;
+    if (transposed.padBegin[i] < 0 ||
+        -end >= std::max(stride, conv.dilations[i]))
       return {};
-    strides.push_back(stride);
-    dilations.push_back(window.dilation);
-    padding.push_back(begin);
-    ends.push_back(std::max<int64_t>(end, 0));
-    extras.push_back(std::max<int64_t>(-end, 0));
+    (end < 0 ? transposed.outputPadding : transposed.padEnd)[i] = std::abs(end);
   }
-  padding.append(ends);
-  return ConvTransposeOp::create(
-      b, like.getType(), spread.getSource(),
-      arrangeWeight(b, *unflipped, inputs, outputs), bias,
-      unlessAll(b, strides, 1), unlessAll(b, dilations, 1),
-      unlessAll(b, padding, 0), groups, channelsLast, unlessAll(b, extras, 0));
+  Value sums = transposed.build(b, spread.getSource(),
+                                arrangeWeight(b, *unflipped, inputs, outputs),
+                                bias, b.getF32Type());
+  sums.setType(like.getType());
+  return sums;
 }
 
 Value Convolution::build(ImplicitLocOpBuilder &b) const {
   Value x = image.arrange(b, getImageGroups(inputs));
-  return addToInit(b, init, getImageGroups(outputs),
-                   channelsLast ? windows.size() + 1 : 1,
+  return addToInit(b, init, getImageGroups(outputs), conv.getChannelDim(),
                    [&](Value like, Value bias) {
                      Value sums = buildTransposed(b, x, like, bias);
                      return sums ? sums : buildForward(b, x, like, bias);
@@ -352,24 +335,26 @@ Value Convolution::build(ImplicitLocOpBuilder &b) const {
 }
 
 //===----------------------------------------------------------------------===//
-// Driver
+// Either
 //===----------------------------------------------------------------------===//
 
-static bool sumsProducts(linalg::LinalgOp op) {
+bool quant_ops::multipliesDequantized(linalg::LinalgOp op) {
+  auto isMultiplyAdd = [](Operation *product, Operation *sum) {
+    return isa<arith::MulFOp>(product) && isa<arith::AddFOp>(sum);
+  };
   return op.hasPureTensorSemantics() && op.getNumDpsInputs() == 2 &&
          op.getNumDpsInits() == 1 &&
-         linalg::detail::isContractionBody(
-             *op.getBlock(), [](Operation *product, Operation *sum) {
-               return isa<arith::MulFOp>(product) && isa<arith::AddFOp>(sum);
-             });
+         linalg::detail::isContractionBody(*op.getBlock(), isMultiplyAdd) &&
+         llvm::any_of(op.getDpsInputs(),
+                      [](Value input) { return succeeded(traceMoves(input)); });
 }
 
-static FailureOr<Value> buildProduct(Sweep &sweep, linalg::LinalgOp op) {
+FailureOr<Value> quant_ops::raiseProduct(TentativeBuilder &b,
+                                         linalg::LinalgOp op) {
   // The interface lets casts stand in the body.
   if (op.getBlock()->getOperations().size() != 3 ||
       !getElementTypeOrSelf(op->getResult(0)).isF32())
-    return sweep.refuse("it does not just multiply and add f32 values");
-  ImplicitLocOpBuilder b = sweep.at(op.getLoc());
+    return b.refuse("it does not just multiply and add f32 values");
   auto get = [&](unsigned index) {
     OpOperand *operand = &op->getOpOperand(index);
     return Element{operand->get(), op.getMatchingIndexingMap(operand)};
@@ -391,26 +376,6 @@ static FailureOr<Value> buildProduct(Sweep &sweep, linalg::LinalgOp op) {
       if (Value result = raiseMatmul(b, *lhs, *rhs, *init, op.getNumLoops()))
         return result;
   }
-  return sweep.refuse("its indices are not those of a matmul, or of a "
-                      "convolution in one to three dimensions");
-}
-
-void quant_ops::raiseProduct(Sweep &sweep, linalg::LinalgOp op) {
-  if (!sumsProducts(op) || llvm::none_of(op.getDpsInputs(), [](Value input) {
-        return succeeded(traceMoves(input));
-      }))
-    return;
-  FailureOr<Value> result = buildProduct(sweep, op);
-  if (failed(result))
-    return sweep.remarkLeftInFloat(op, "convert-linalg-to-quant-ops");
-
-  // The reshape after a grouped form undoes the one just built.
-  SmallVector<Operation *> users(op->getUsers());
-  sweep.replace(op, *result);
-  for (Operation *user : users) {
-    SmallVector<Value> folded;
-    if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(user) &&
-        succeeded(sweep.tryFold(user, folded)) && !folded.empty())
-      sweep.replace(user, folded.front());
-  }
+  return b.refuse("its indices are not those of a matmul, or of a "
+                  "convolution in one to three dimensions");
 }

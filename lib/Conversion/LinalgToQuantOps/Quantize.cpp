@@ -1,12 +1,11 @@
 //===- Quantize.cpp - Recognize quantize ----------------------------------===//
 
-#include "Conversion/LinalgToQuantOps/Operands.h"
+#include "Analysis/Parameters.h"
+#include "Builder/Generics.h"
+#include "Conversion/Common/Broadcasts.h"
 #include "Conversion/LinalgToQuantOps/Raising.h"
-#include "Dialect/Scalars.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Broadcasts.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Parameters.h"
+#include "Numerics/Scalars.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 #include <cmath>
@@ -182,43 +181,44 @@ static Value replaceNaN(ImplicitLocOpBuilder &b, const Quantization &q,
       !llvm::all_of(*scales, isOrdinary))
     return {};
   bool isLow = q.nan == q.low;
-  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange v) -> Value {
-    Value end =
-        createFloat(inner, v[0].getType(), isLow ? -INFINITY : INFINITY);
+  auto body = [&](ValueRange v) -> Value {
+    Value end = createFloat(b, v[0].getType(), isLow ? -INFINITY : INFINITY);
     Value isWithin = arith::CmpFOp::create(
-        inner, isLow ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT,
-        v[0], end);
-    return arith::SelectOp::create(inner, isWithin, v[0], end);
+        b, isLow ? arith::CmpFPredicate::OGT : arith::CmpFPredicate::OLT, v[0],
+        end);
+    return arith::SelectOp::create(b, isWithin, v[0], end);
   };
-  return createMap(b, input, b.getF32Type(), body);
+  return mapElements(b, input, body);
 }
 
-Value quant_ops::raiseQuantize(ImplicitLocOpBuilder &b, Element result) {
+FailureOr<Value> quant_ops::raiseQuantize(TentativeBuilder &b, Element result) {
   unsigned width = getWidth(result);
   if (width < 2 || width > 16)
-    return {};
+    return b.refuse("its result does not have 2 to 16 bits, as codes do");
   Quantization q{result};
   bool isInteger = result.getType().isInteger();
   Type storageType = isInteger ? matchIntegerCode(b, q) : matchFloatCode(q);
-  if (!storageType || !q.skipQuotient(b) || (q.reciprocal && !isInteger))
-    return {};
+  if (!storageType)
+    return b.refuse("it does not round to nearest even, add a zero point "
+                    "exactly, and clamp to a storage type");
+  if (!q.skipQuotient(b) || (q.reciprocal && !isInteger))
+    return b.refuse("what it rounds is not an f32 divided by a scale");
   ArrayRef<int64_t> shape = getShapeOf(result.value);
   Value input = getData(b, q.input, shape);
   if (!input)
-    return {};
+    return b.refuse("what it divides is not a whole tensor in order");
   // A requantization has both in one body.
   if (!q.input.isTensor())
-    if (Value reals = raiseDequantize(b, Element::of(input)))
-      input = reals;
+    input = raiseDequantize(b, Element::of(input)).value_or(input);
 
   QuantizedParts parts;
   Type type = q.parameters.build(b, shape, storageType, parts);
   if (!agreesOnNaN(q, isInteger) &&
       !(input = replaceNaN(b, q, input, parts.scale)))
-    return {};
+    return b.refuse("it gives a NaN another code than a quantize does");
   auto op = QuantizeOp::create(b, type, input, parts.scale, parts.zeroPoint,
                                IntegerAttr(), IntegerAttr(), q.reciprocal);
   if (isInteger)
-    setCodeRange(op, CodeBounds(q.low, q.high));
-  return IntReprOp::create(b, op);
+    setCodeRange(op, CodeRange(q.low, q.high));
+  return IntReprOp::create(b, op).getResult();
 }

@@ -1,9 +1,12 @@
 //===- DynamicParameters.cpp - Parameters chosen from data ----------------===//
 
-#include "Conversion/QuantOpsToLinalg/Lowering.h"
-#include "Dialect/Formats.h"
-#include "Dialect/Scalars.h"
-#include "Utils/Arithmetic.h"
+#include "Conversion/QuantOpsToLinalg/PartsPattern.h"
+
+#include "Builder/Generics.h"
+#include "Dialect/Shapes.h"
+#include "Numerics/Codes.h"
+#include "Numerics/Formats.h"
+#include "Numerics/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -163,7 +166,8 @@ static Value createPowerOfTwoScale(ImplicitLocOpBuilder &b, Value magnitude,
   };
   Value bits = arith::BitcastOp::create(b, b.getI32Type(), magnitude);
   Value exponent = arith::ShRUIOp::create(b, bits, constant(23));
-  int target = getTargetExponent(type.getStorageType()).value_or(0);
+  int target =
+      StorageFormat::get(type.getStorageType())->targetExponent.value_or(0);
   exponent = b.createOrFold<arith::SubIOp>(exponent, constant(target));
   // A finite f32 has at most the field 254, so only the lower bound can bind.
   exponent = arith::MaxSIOp::create(b, exponent, constant(1));
@@ -204,8 +208,8 @@ QuantizedParts quant_ops::chooseParameters(ImplicitLocOpBuilder &b,
   Value low = find(Extreme::Min, kInfinity);
   Value high = find(Extreme::Max, -kInfinity);
 
-  CodeRange range{b.getI32Type(), op.getCodeRange().first,
-                  op.getCodeRange().second};
+  OutputCodes range{b.getI32Type(), op.getCodeRange().first,
+                    op.getCodeRange().second};
   Value scale = mapElements(b, {high, low}, [&](ValueRange x) {
     return createScale(b, arith::SubFOp::create(b, x[0], x[1]),
                        static_cast<double>(range.max - range.min),

@@ -1,12 +1,16 @@
 //===- ElementOps.cpp - Lowering of the element-wise ops ------------------===//
 
-#include "Conversion/QuantOpsToLinalg/Lowering.h"
+#include "Conversion/QuantOpsToLinalg/Lookups.h"
+#include "Conversion/QuantOpsToLinalg/PartsPattern.h"
 #include "Dialect/Constants.h"
-#include "Dialect/Scalars.h"
-#include "Utils/Arithmetic.h"
+#include "Numerics/Codes.h"
+#include "Numerics/Formats.h"
+#include "Numerics/Scalars.h"
+#include "Transforms/Rewrites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "quant-ops/Conversion/QuantOpsToLinalg.h"
 
 #include <cmath>
 
@@ -15,10 +19,10 @@ using namespace mlir::quant_ops;
 
 /// Returns the codes that `op` may give, and drops a zero point that is 0.
 template <typename OpTy>
-static CodeRange getCodeRange(OpTy op, Value &zeroPoint) {
+static OutputCodes getOutputCodes(OpTy op, Value &zeroPoint) {
   QuantizedTensorType type = op.getType();
   auto [min, max] = op.getCodeRange();
-  CodeRange range{type.getStorageTensorType().getElementType(), min, max};
+  OutputCodes range{type.getStorageTensorType().getElementType(), min, max};
   if (type.hasFloatZeroPoint())
     return range;
   auto [least, greatest] = getZeroPointBounds(op);
@@ -49,7 +53,7 @@ template <typename OpTy>
 static Value buildCodes(ImplicitLocOpBuilder &b, OpTy op, Value input,
                         Value scale, Value zeroPoint, bool reciprocal) {
   QuantizedTensorType type = op.getType();
-  CodeRange range = getCodeRange(op, zeroPoint);
+  OutputCodes range = getOutputCodes(op, zeroPoint);
   bool hasFloatZeroPoint = type.hasFloatZeroPoint();
   reciprocal |= hasFloatZeroPoint;
   if (reciprocal)
@@ -68,21 +72,8 @@ static Value buildCodes(ImplicitLocOpBuilder &b, OpTy op, Value input,
     steps = arith::AddFOp::create(b, steps, read(zeroPoint));
     return roundToCode(b, replaceNaNWithZero(b, steps), {}, range);
   };
-  return mapWithParameters(b, input, type.getIndexMap(), quantize);
-}
-
-Value quant_ops::lowerQuantize(ImplicitLocOpBuilder &b, QuantizeOp op,
-                               Value input, Value scale, Value zeroPoint) {
-  return buildCodes(b, op, input, scale, zeroPoint, op.getReciprocal());
-}
-
-QuantizedParts quant_ops::lowerQuantizeDynamic(ImplicitLocOpBuilder &b,
-                                               QuantizeDynamicOp op,
-                                               Value input) {
-  QuantizedParts parts = chooseParameters(b, op, input);
-  parts.storage = buildCodes(b, op, input, parts.scale, parts.zeroPoint,
-                             /*reciprocal=*/false);
-  return parts;
+  return withHostAttributes(
+      op, mapWithParameters(b, input, type.getIndexMap(), quantize));
 }
 
 //===----------------------------------------------------------------------===//
@@ -97,7 +88,7 @@ public:
   Requantizer(ImplicitLocOpBuilder &b, RequantizeOp op, const Operand &input,
               Value scale, Value zeroPoint)
       : b(b), input(input), scale(scale), zeroPoint(zeroPoint),
-        range(getCodeRange(op, this->zeroPoint)),
+        range(getOutputCodes(op, this->zeroPoint)),
         finer(op.getType().isPerTensor() ? input.type : op.getType()) {
     auto from = getConstantScales(op.getInput()), to = getConstantScales(op);
     SmallVector<int64_t> shape = finer.getParameterShape();
@@ -112,19 +103,10 @@ public:
   Value lowerInFixedPoint(Rounding rounding);
 
 private:
-  template <typename T>
-  Value createParameter(Type element, ArrayRef<T> values) {
-    auto attr = DenseElementsAttr::get(
-        RankedTensorType::get(finer.getParameterShape(), element), values);
-    return arith::ConstantOp::create(
-        b, attr.getType().getRank() ? TypedAttr(attr)
-                                    : attr.template getSplatValue<TypedAttr>());
-  }
-
   ImplicitLocOpBuilder &b;
   const Operand &input;
   Value scale, zeroPoint;
-  CodeRange range;
+  OutputCodes range;
   /// The type whose granularity the ratio of the scales has.
   QuantizedTensorType finer;
   /// The input's and the result's scales, if they are constant.
@@ -140,7 +122,8 @@ Value Requantizer::lowerInFloat() {
                   });
   Value ratio =
       !ratios.empty()
-          ? createParameter<float>(b.getF32Type(), ratios)
+          ? createParameter(b, finer.getParameterShape(), b.getF32Type(),
+                            ratios)
           : mapElements(b, {input.scale, scale}, [&](ValueRange s) {
               Value from = widenToF32(b, s[0]);
               return b.createOrFold<arith::DivFOp>(from, widenToF32(b, s[1]));
@@ -173,71 +156,121 @@ Value Requantizer::lowerInFixedPoint(Rounding rounding) {
   } else {
     SmallVector<int32_t> multipliers, shifts;
     for (auto [from, to] : scales) {
-      FixedPoint ratio(double(from) / double(to));
+      Multiplier ratio(double(from) / double(to));
       multipliers.push_back(static_cast<int32_t>(ratio.multiplier));
       shifts.push_back(static_cast<int32_t>(ratio.shift));
-      shiftIsInRange &= ratio.shift >= FixedPoint::kMinShift &&
-                        ratio.shift <= FixedPoint::kMaxShift;
+      shiftIsInRange &= ratio.shift >= Multiplier::kMinShift &&
+                        ratio.shift <= Multiplier::kMaxShift;
     }
-    multiplier = createParameter<int32_t>(b.getI32Type(), multipliers);
-    shift = createParameter<int32_t>(b.getI32Type(), shifts);
+    multiplier = createParameter(b, finer.getParameterShape(), b.getI32Type(),
+                                 multipliers);
+    shift =
+        createParameter(b, finer.getParameterShape(), b.getI32Type(), shifts);
   }
 
   auto requantize = [&](Value code, ReadParameterFn read) {
     Value difference =
         input.centre(b, code, read(input.zeroPoint), b.getI64Type());
     Value m = read(multiplier), n = read(shift);
-    Value steps =
-        multiplyByFixedPoint(b, difference, m, n, rounding, shiftIsInRange);
+    Value steps = applyMultiplier(b, difference, m, n,
+                                  rounding == Rounding::Double, shiftIsInRange);
     return clampToCode(b, steps, read(zeroPoint), range);
   };
   return mapWithParameters(b, input.storage, finer.getIndexMap(), requantize);
 }
 
-Value quant_ops::lowerRequantize(ImplicitLocOpBuilder &b, RequantizeOp op,
-                                 const Operand &input, Value scale,
-                                 Value zeroPoint) {
-  Requantizer requantizer(b, op, input, scale, zeroPoint);
-  if (std::optional<Rounding> rounding = op.getRounding())
-    return requantizer.lowerInFixedPoint(*rounding);
-  return requantizer.lowerInFloat();
-}
-
 //===----------------------------------------------------------------------===//
-// pack, unpack
+// Patterns
 //===----------------------------------------------------------------------===//
 
-Value quant_ops::lowerPack(ImplicitLocOpBuilder &b, Value input) {
-  auto type = cast<RankedTensorType>(input.getType());
-  int64_t width = type.getElementTypeBitWidth(), perByte = 8 / width;
-  Value flat =
-      type.getRank()
-          ? mergeDims(b, input, 0, type.getRank())
-          : tensor::ExpandShapeOp::create(b, type.clone({1}), input,
-                                          ArrayRef<ReassociationIndices>());
-  flat = padToMultiple(b, flat, 0, perByte);
+namespace {
+/// A `make_*` op only puts its operands together.
+template <typename OpTy>
+struct LowerMake : PartsPattern<OpTy> {
+  using PartsPattern<OpTy>::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &b, OpTy op,
+              typename LowerMake::Adaptor adaptor) const override {
+    return {adaptor.getInput().front(), adaptor.getScale().front(),
+            widenZeroPoint(b, op, getOptional(adaptor.getZeroPoint()))};
+  }
+};
 
-  Index count = getSize(b, flat, 0) / perByte;
-  return buildElementwise(b, count, [&](GenericBody &body) {
-    Value byte = createInteger(b, b.getI8Type(), 0);
-    for (int64_t i = 0; i < perByte; ++i) {
-      Value element = body.read(flat, b.getAffineDimExpr(0) * perByte + i);
-      Value bits = resizeInteger(
-          b, b.createOrFold<arith::BitcastOp>(b.getIntegerType(width), element),
-          b.getI8Type(), /*isUnsigned=*/true);
-      bits = b.createOrFold<arith::ShLIOp>(
-          bits, createInteger(b, b.getI8Type(), i * width));
-      byte = b.createOrFold<arith::OrIOp>(bits, byte);
-    }
-    return byte;
-  });
-}
+/// Replaces the op with one of the parts of its operand.
+template <typename OpTy, Value QuantizedParts::*Part>
+struct LowerPart : PartsPattern<OpTy> {
+  using PartsPattern<OpTy>::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &, OpTy,
+              typename LowerPart::Adaptor adaptor) const override {
+    ValueRange input = adaptor.getInput();
+    return {
+        QuantizedParts{input[0], input[1], getOptional(input.drop_front(2))}.*
+        Part};
+  }
+};
 
-Value quant_ops::lowerUnpack(ImplicitLocOpBuilder &b, RankedTensorType type,
-                             Value bytes, ValueRange dynamicSizes) {
-  SmallVector<Index> sizes = getIndices(b, type.getShape(), dynamicSizes);
-  return buildElementwise(b, sizes, [&](GenericBody &body) {
-    return extractPacked(b, bytes, linearize(body.getIndices(), sizes),
-                         type.getElementType());
-  });
+struct LowerQuantize : PartsPattern<QuantizeOp> {
+  using PartsPattern::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &b, QuantizeOp op,
+              Adaptor adaptor) const override {
+    Value scale = adaptor.getScale().front();
+    Value zeroPoint =
+        widenZeroPoint(b, op, getOptional(adaptor.getZeroPoint()));
+    return {buildCodes(b, op, adaptor.getInput().front(), scale, zeroPoint,
+                       op.getReciprocal()),
+            scale, zeroPoint};
+  }
+};
+
+struct LowerQuantizeDynamic : PartsPattern<QuantizeDynamicOp> {
+  using PartsPattern::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &b, QuantizeDynamicOp op,
+              Adaptor adaptor) const override {
+    Value input = adaptor.getInput().front();
+    QuantizedParts chosen = chooseParameters(b, op, input);
+    return {buildCodes(b, op, input, chosen.scale, chosen.zeroPoint,
+                       /*reciprocal=*/false),
+            chosen.scale, chosen.zeroPoint};
+  }
+};
+
+struct LowerDequantize : PartsPattern<DequantizeOp> {
+  using PartsPattern::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &b, DequantizeOp op,
+              Adaptor adaptor) const override {
+    Operand input(op.getInput(), adaptor.getInput());
+    return {withHostAttributes(
+        op, decodeTensor(b, input, op.getType().getElementType()))};
+  }
+};
+
+struct LowerRequantize : PartsPattern<RequantizeOp> {
+  using PartsPattern::PartsPattern;
+  Parts lower(ImplicitLocOpBuilder &b, RequantizeOp op,
+              Adaptor adaptor) const override {
+    Value scale = adaptor.getScale().front();
+    Value zeroPoint =
+        widenZeroPoint(b, op, getOptional(adaptor.getZeroPoint()));
+    Operand input(op.getInput(), adaptor.getInput());
+    Requantizer requantizer(b, op, input, scale, zeroPoint);
+    std::optional<Rounding> rounding = op.getRounding();
+    Value codes = rounding ? requantizer.lowerInFixedPoint(*rounding)
+                           : requantizer.lowerInFloat();
+    return {withHostAttributes(op, codes), scale, zeroPoint};
+  }
+};
+} // namespace
+
+void quant_ops::populateQuantOpsElementPatterns(const TypeConverter &converter,
+                                                RewritePatternSet &patterns) {
+  loadPatternDependencies(patterns.getContext());
+  patterns
+      .add<LowerMake<MakePerTensorOp>, LowerMake<MakePerChannelOp>,
+           LowerMake<MakePerBlockOp>, LowerMake<MakeCustomOp>,
+           LowerPart<IntReprOp, &QuantizedParts::storage>,
+           LowerPart<ScaleOp, &QuantizedParts::scale>,
+           LowerPart<ZeroPointOp, &QuantizedParts::zeroPoint>, LowerQuantize,
+           LowerQuantizeDynamic, LowerDequantize, LowerRequantize>(
+          converter, patterns.getContext());
+  patterns.add<LookUpDequantized>(converter, patterns.getContext(),
+                                  /*benefit=*/2);
 }

@@ -1,7 +1,12 @@
 //===- Lookups.cpp - Decoding only the elements that are read -------------===//
 
-#include "Conversion/QuantOpsToLinalg/Lowering.h"
-#include "Utils/Arithmetic.h"
+#include "Conversion/QuantOpsToLinalg/Lookups.h"
+
+#include "Conversion/QuantOpsToLinalg/PartsPattern.h"
+#include "Dialect/Constraints.h"
+#include "Dialect/Shapes.h"
+#include "Numerics/Scalars.h"
+#include "Transforms/Sweep.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/PatternMatch.h"
@@ -11,17 +16,18 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-/// Builds the element at the given indices of the tensor that is looked up.
-using ElementFn = function_ref<Value(ArrayRef<Index>)>;
-
+/// A `tensor.dim` counts as a lookup, since it needs no element at all.
 static bool isLookup(OpOperand &use) {
+  if (auto dim = dyn_cast<tensor::DimOp>(use.getOwner()))
+    return uint64_t(dim.getConstantIndex().value_or(-1)) <
+           getShapeOf(use.get()).size();
   return isa<tensor::ExtractOp, tensor::ExtractSliceOp, tensor::GatherOp>(
              use.getOwner()) &&
          use.getOperandNumber() == 0;
 }
 
 static Value buildSlice(ImplicitLocOpBuilder &b, tensor::ExtractSliceOp op,
-                        ElementFn element) {
+                        ReadElementFn element) {
   llvm::SmallBitVector dropped = op.getDroppedDims();
   SmallVector<Index> offsets =
       getIndices(b, op.getStaticOffsets(), op.getOffsets());
@@ -40,7 +46,7 @@ static Value buildSlice(ImplicitLocOpBuilder &b, tensor::ExtractSliceOp op,
 }
 
 static Value buildGather(ImplicitLocOpBuilder &b, tensor::GatherOp op,
-                         ArrayRef<Index> sourceSizes, ElementFn element) {
+                         ArrayRef<Index> sourceSizes, ReadElementFn element) {
   ArrayRef<int64_t> gathered = op.getGatherDims();
   SmallVector<Index> sizes = getSizes(b, op.getIndices());
   sizes.pop_back();
@@ -75,70 +81,119 @@ static Value buildGather(ImplicitLocOpBuilder &b, tensor::GatherOp op,
   });
 }
 
-/// Replaces the lookups in `table` with `element`.
-static void replaceLookups(ImplicitLocOpBuilder &b, Value table,
-                           ArrayRef<Index> sizes, ElementFn element) {
-  for (OpOperand &use : llvm::make_early_inc_range(table.getUses())) {
-    if (!isLookup(use))
-      continue;
-    Operation *lookup = use.getOwner();
-    b.setInsertionPoint(lookup);
-    b.setLoc(lookup->getLoc());
-    Value result =
-        TypeSwitch<Operation *, Value>(lookup)
-            .Case([&](tensor::ExtractOp op) {
-              return element(llvm::map_to_vector(
-                  op.getIndices(), [&](Value i) { return Index(b, i); }));
-            })
-            .Case([&](tensor::ExtractSliceOp op) {
-              return buildSlice(b, op, element);
-            })
-            .Case([&](tensor::GatherOp op) {
-              return buildGather(b, op, sizes, element);
-            });
-    lookup->getResult(0).replaceAllUsesWith(
-        castTensor(b, result, lookup->getResult(0).getType()));
-    lookup->erase();
+static void replaceLookup(RewriterBase &rewriter, ImplicitLocOpBuilder &b,
+                          Operation *lookup, ArrayRef<Index> sizes,
+                          ReadElementFn element) {
+  OpBuilder::InsertionGuard guard(b);
+  Location loc = b.getLoc();
+  b.setInsertionPoint(lookup);
+  b.setLoc(lookup->getLoc());
+  Value result =
+      TypeSwitch<Operation *, Value>(lookup)
+          .Case([&](tensor::DimOp op) {
+            return sizes[*op.getConstantIndex()].get(b);
+          })
+          .Case([&](tensor::ExtractOp op) {
+            return element(llvm::map_to_vector(
+                op.getIndices(), [&](Value i) { return Index(b, i); }));
+          })
+          .Case([&](tensor::ExtractSliceOp op) {
+            return withHostAttributes(op, buildSlice(b, op, element));
+          })
+          .Case([&](tensor::GatherOp op) {
+            return withHostAttributes(op, buildGather(b, op, sizes, element));
+          });
+  rewriter.replaceOp(lookup,
+                     castTensor(b, result, lookup->getResult(0).getType()));
+  b.setLoc(loc);
+}
+
+/// Whether `op` is a `dequantize` with only lookups after it. If another user
+/// needs the whole table, it is cheaper for the lookups to read that too.
+static bool isOnlyLookedUp(Operation *op) {
+  auto dequantize = dyn_cast<DequantizeOp>(op);
+  if (!dequantize || op->use_empty() || !llvm::all_of(op->getUses(), isLookup))
+    return false;
+  QuantizedTensorType type = dequantize.getInput().getType();
+  // In a graph region, the driver may have been through the users already.
+  return type.getIndexMap() &&
+         !cast<QuantOpsDialect>(op->getDialect())
+              ->getHandler(type.getGranularity()) &&
+         !mayReachCycle(op);
+}
+
+static void replaceDequantized(RewriterBase &rewriter, ImplicitLocOpBuilder &b,
+                               DequantizeOp op, const Operand &table,
+                               ArrayRef<Index> sizes, ReadElementFn readCode) {
+  for (Operation *lookup : llvm::to_vector(op->getUsers()))
+    replaceLookup(rewriter, b, lookup, sizes, [&](ArrayRef<Index> indices) {
+      return narrowFromF32(b, table.decode(b, readCode(indices), indices),
+                           op.getType().getElementType());
+    });
+  rewriter.eraseOp(op);
+}
+
+LogicalResult
+LookUpDequantized::matchAndRewrite(DequantizeOp op, OneToNOpAdaptor adaptor,
+                                   ConversionPatternRewriter &rewriter) const {
+  if (!isOnlyLookedUp(op))
+    return rewriter.notifyMatchFailure(op, "its users are not all lookups");
+  if (failed(checkOperands(op, adaptor.getOperands(), rewriter)))
+    return failure();
+  ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+  Operand table(op.getInput(), adaptor.getInput());
+  replaceDequantized(rewriter, b, op, table, getSizes(b, table.storage),
+                     [&](ArrayRef<Index> indices) {
+                       return extractElement(b, table.storage, indices);
+                     });
+  return success();
+}
+
+/// Replaces the lookups in what `make` is dequantized to. Returns whether that
+/// has left it without users, and erases it if so.
+static bool replaceMade(RewriterBase &rewriter, ImplicitLocOpBuilder &b,
+                        ParameterizedOpInterface make, ArrayRef<Index> sizes,
+                        ReadElementFn readCode) {
+  auto tables = llvm::filter_to_vector(make->getUsers(), isOnlyLookedUp);
+  // The op's own pattern is to report constants that are not valid.
+  if (tables.empty() ||
+      llvm::any_of(getOpenValueRules(make),
+                   [](const ValueRule &rule) { return rule.violation; }))
+    return false;
+  bool areAllUsers = llvm::hasNItems(make->getUsers(), tables.size());
+  {
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPoint(make);
+    Value zeroPoint = widenZeroPoint(b, make, make.getZeroPoint());
+    Operand table(make->getResult(0),
+                  {make.getInput(), make.getScale(), zeroPoint});
+    for (Operation *op : tables)
+      replaceDequantized(rewriter, b, cast<DequantizeOp>(op), table, sizes,
+                         readCode);
   }
+  if (areAllUsers)
+    rewriter.eraseOp(make);
+  return areAllUsers;
 }
 
-static void inlineDequantize(DequantizeOp op) {
-  QuantizedTensorType type = op.getInput().getType();
-  auto *dialect = cast<QuantOpsDialect>(op->getDialect());
-  // Another user needs the whole table, and then reading it is cheaper.
-  auto needsNoOtherElement = [](OpOperand &use) {
-    return isLookup(use) || isa<tensor::DimOp>(use.getOwner());
-  };
-  if (op->use_empty() || !llvm::all_of(op->getUses(), needsNoOtherElement) ||
-      !type.getIndexMap() || dialect->getHandler(type.getGranularity()))
-    return;
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  Operand table(b, op.getInput());
-  replaceLookups(b, op, getSizes(b, table.storage),
-                 [&](ArrayRef<Index> indices) {
-                   Value code = extractElement(b, table.storage, indices);
-                   return narrowFromF32(b, table.decode(b, code, indices),
-                                        op.getType().getElementType());
-                 });
-  op.getResult().replaceAllUsesWith(table.storage);
-  op.erase();
-}
-
-static void inlineUnpack(UnpackOp op) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  SmallVector<Index> sizes =
-      getIndices(b, op.getType().getShape(), op.getDynamicSizes());
-  replaceLookups(b, op, sizes, [&](ArrayRef<Index> indices) {
-    return extractPacked(b, op.getInput(), linearize(indices, sizes),
-                         op.getType().getElementType());
-  });
-}
-
-void quant_ops::inlineLookups(Operation *root) {
-  SmallVector<DequantizeOp> dequantizes;
-  SmallVector<UnpackOp> unpacks;
-  root->walk([&](DequantizeOp op) { dequantizes.push_back(op); });
-  root->walk([&](UnpackOp op) { unpacks.push_back(op); });
-  llvm::for_each(dequantizes, inlineDequantize);
-  llvm::for_each(unpacks, inlineUnpack);
+bool quant_ops::replacePackedLookups(RewriterBase &rewriter,
+                                     ImplicitLocOpBuilder &b, UnpackOp op,
+                                     ArrayRef<Index> sizes,
+                                     ReadElementFn readCode) {
+  bool areAllUsers = true;
+  for (OpOperand *use :
+       llvm::to_vector(llvm::make_pointer_range(op->getUses()))) {
+    Operation *user = use->getOwner();
+    if (isLookup(*use) && !mayReachCycle(op))
+      replaceLookup(rewriter, b, user, sizes, readCode);
+    else if (isa<ParameterizedOpInterface>(user) &&
+             use->getOperandNumber() == 0 &&
+             !llvm::is_contained(user->getOperands().drop_front(),
+                                 op.getResult()))
+      areAllUsers &= replaceMade(
+          rewriter, b, cast<ParameterizedOpInterface>(user), sizes, readCode);
+    else
+      areAllUsers = false;
+  }
+  return areAllUsers;
 }

@@ -1,19 +1,14 @@
-//===- QuantOpsToLinalg.cpp - The patterns and the pass -------------------===//
+//===- QuantOpsToLinalg.cpp - The type converter and the pass -------------===//
 
 #include "quant-ops/Conversion/QuantOpsToLinalg.h"
 
-#include "Conversion/QuantOpsToLinalg/Lowering.h"
-#include "Dialect/Constants.h"
+#include "Conversion/QuantOpsToLinalg/Conversion.h"
 #include "Dialect/Constraints.h"
-#include "Utils/Arithmetic.h"
-#include "Utils/CleanUp.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/DialectConversion.h"
+#include "Dialect/Shapes.h"
+#include "Transforms/CleanUp/CleanUp.h"
+#include "Transforms/Rewrites.h"
 #include "quant-ops/Conversion/Passes.h"
-#include "quant-ops/Dialect/GranularityHandler.h"
-#include "llvm/ADT/TypeSwitch.h"
+#include "quant-ops/Transforms/Patterns.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_CONVERTQUANTOPSTOLINALGPASS
@@ -22,145 +17,6 @@ namespace mlir::quant_ops {
 
 using namespace mlir;
 using namespace mlir::quant_ops;
-
-/// The parts of each operand of an op.
-using OperandParts = ArrayRef<ValueRange>;
-using Parts = SmallVector<Value>;
-
-/// The scale and the zero point operands, the latter as i32 if it is an
-/// integer.
-static QuantizedParts getParameters(ImplicitLocOpBuilder &b, Operation *op,
-                                    OperandParts operands) {
-  QuantizedParts parts{{}, operands[1][0], {}};
-  if (operands.size() < 3)
-    return parts;
-  parts.zeroPoint = operands[2][0];
-  Type element = getElementTypeOrSelf(parts.zeroPoint);
-  if (element.isF32() || element.isInteger(32))
-    return parts;
-  bool isUnsigned =
-      isUnsignedZeroPoint(element, getQuantizedType(op->getResult(0)));
-  parts.zeroPoint = mapElements(b, parts.zeroPoint, [&](ValueRange z) {
-    return resizeInteger(b, z[0], b.getI32Type(), isUnsigned);
-  });
-  return parts;
-}
-
-static Parts flatten(QuantizedParts parts) {
-  if (!parts.zeroPoint)
-    return {parts.storage, parts.scale};
-  return {parts.storage, parts.scale, parts.zeroPoint};
-}
-
-static Parts lowerParameterized(ImplicitLocOpBuilder &b, Operation *op,
-                                OperandParts operands) {
-  QuantizedParts parts = getParameters(b, op, operands);
-  parts.storage = operands[0][0];
-  if (auto quantize = dyn_cast<QuantizeOp>(op))
-    parts.storage =
-        lowerQuantize(b, quantize, parts.storage, parts.scale, parts.zeroPoint);
-  else if (auto requantize = dyn_cast<RequantizeOp>(op))
-    parts.storage =
-        lowerRequantize(b, requantize, {requantize.getInput(), operands[0]},
-                        parts.scale, parts.zeroPoint);
-  return flatten(parts);
-}
-
-static Parts lowerProductOp(ImplicitLocOpBuilder &b, ProductOpInterface op,
-                            OperandParts operands) {
-  auto getOperand = [&](unsigned number) -> Operand {
-    Value value = op->getOperand(number);
-    QuantizedTensorType type = getQuantizedType(value);
-    if (!type || type.getIndexMap())
-      return {value, operands[number]};
-    // Only a handler can decode this granularity.
-    Value real = DequantizeOp::create(
-        b, RankedTensorType::get(type.getShape(), b.getF32Type()), value);
-    return {real, real};
-  };
-  return lowerProduct(b, {op, getOperand(0), getOperand(1),
-                          op.getBias() ? operands[2][0] : Value()});
-}
-
-static Parts lowerOp(ImplicitLocOpBuilder &b, Operation *op,
-                     OperandParts operands) {
-  ValueRange input = operands[0];
-  return TypeSwitch<Operation *, Parts>(op)
-      .Case([&](IntReprOp) { return Parts{input[0]}; })
-      .Case([&](ScaleOp) { return Parts{input[1]}; })
-      .Case([&](ZeroPointOp) { return Parts{input[2]}; })
-      .Case([&](ParameterizedOpInterface) {
-        return lowerParameterized(b, op, operands);
-      })
-      .Case([&](QuantizeDynamicOp op) {
-        return flatten(lowerQuantizeDynamic(b, op, input[0]));
-      })
-      .Case([&](DequantizeOp op) {
-        return Parts{decodeTensor(b, {op.getInput(), input},
-                                  op.getType().getElementType())};
-      })
-      .Case([&](PackOp) { return Parts{lowerPack(b, input[0])}; })
-      .Case([&](UnpackOp op) {
-        auto sizes = llvm::map_to_vector(operands.drop_front(),
-                                         [](ValueRange v) { return v[0]; });
-        return Parts{lowerUnpack(b, op.getType(), input[0], sizes)};
-      })
-      .Case([&](ProductOpInterface op) {
-        return lowerProductOp(b, op, operands);
-      });
-}
-
-/// Reports an op that needs the index map of a granularity that has none.
-static LogicalResult checkGranularities(Operation *op) {
-  if (!isa<QuantizeOp, QuantizeDynamicOp, DequantizeOp, RequantizeOp>(op))
-    return success();
-  for (Value value : {op->getOperand(0), Value(op->getResult(0))}) {
-    QuantizedTensorType type = getQuantizedType(value);
-    if (type && !type.getIndexMap())
-      return op->emitOpError("cannot be lowered: its granularity ")
-             << type.getGranularity() << " must have an index map, or "
-             << (isa<RequantizeOp>(op)
-                     ? "this must be a dequantize and a quantize with "
-                     : "")
-             << "a handler that accepts the op";
-  }
-  return success();
-}
-
-namespace {
-struct LowerToLinalg : ConversionPattern {
-  LowerToLinalg(const TypeConverter &converter, StringRef name,
-                MLIRContext *context)
-      : ConversionPattern(converter, name, /*benefit=*/1, context) {
-    // A handler may build the same kind of op on another granularity.
-    setHasBoundedRewriteRecursion();
-  }
-
-  LogicalResult
-  matchAndRewrite(Operation *op, OperandParts operands,
-                  ConversionPatternRewriter &rewriter) const override {
-    if (Value replacement = lowerWithHandler(rewriter, op)) {
-      Type expected = op->getResult(0).getType();
-      if (replacement.getType() != expected)
-        return op->emitOpError("was lowered by a handler to ")
-               << replacement.getType() << ", which must be " << expected;
-      rewriter.replaceOp(op, replacement);
-      return success();
-    }
-    SmallVector<Type> types;
-    if (failed(checkGranularities(op)) ||
-        failed(typeConverter->convertTypes(op->getResultTypes(), types)))
-      return failure();
-
-    ImplicitLocOpBuilder b(op->getLoc(), rewriter);
-    Parts parts = lowerOp(b, op, operands);
-    for (auto [part, type] : llvm::zip_equal(parts, types))
-      part = castTensor(b, part, type);
-    rewriter.replaceOpWithMultiple(op, {parts});
-    return success();
-  }
-};
-} // namespace
 
 void quant_ops::populateQuantOpsTypeConversions(TypeConverter &converter) {
   converter.addConversion(
@@ -177,31 +33,44 @@ void quant_ops::populateQuantOpsTypeConversions(TypeConverter &converter) {
       return {};
     return type.clone(inputs, results);
   });
+
+  converter.addSourceMaterialization([](OpBuilder &b, QuantizedTensorType type,
+                                        ValueRange parts,
+                                        Location loc) -> Value {
+    if (parts.size() != (type.isSymmetric() ? 2 : 3))
+      return {};
+    return makeQuantized(
+        b, loc, type,
+        {parts[0], parts[1], type.isSymmetric() ? Value() : parts[2]});
+  });
+  converter.addTargetMaterialization([](OpBuilder &b, TypeRange types,
+                                        ValueRange inputs,
+                                        Location loc) -> SmallVector<Value> {
+    if (inputs.size() != 1 || !getQuantizedType(inputs[0]) || types.size() < 2)
+      return {};
+    auto [storage, scale, zeroPoint] = getParts(b, loc, inputs[0]);
+    SmallVector<Value> parts = {storage, scale, zeroPoint};
+    parts.truncate(types.size());
+    return parts;
+  });
 }
 
 void quant_ops::populateQuantOpsToLinalgPatterns(const TypeConverter &converter,
                                                  RewritePatternSet &patterns) {
-  MLIRContext *context = patterns.getContext();
-  for (RegisteredOperationName name : context->getRegisteredOperations())
-    if (isa<QuantOpsDialect>(name.getDialect()))
-      patterns.add<LowerToLinalg>(converter, name.getStringRef(), context);
+  populateQuantOpsElementPatterns(converter, patterns);
+  populateQuantOpsProductPatterns(converter, patterns);
+  populateQuantOpsPackingPatterns(converter, patterns);
 }
 
-static bool hasLegalTypes(const TypeConverter &converter, Operation *op) {
-  auto function = dyn_cast<FunctionOpInterface>(op);
-  return converter.isLegal(op) &&
-         (!function || converter.isLegal(function.getFunctionType())) &&
-         llvm::all_of(op->getRegions(), [&](Region &region) {
-           return converter.isLegal(&region);
-         });
-}
-
-static LogicalResult applyConversion(Operation *root) {
+static LogicalResult applyConversion(Operation *root,
+                                     const ProductLoweringOptions &options) {
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });
   populateQuantOpsTypeConversions(converter);
   RewritePatternSet patterns(root->getContext());
-  populateQuantOpsToLinalgPatterns(converter, patterns);
+  populateQuantOpsElementPatterns(converter, patterns);
+  populateQuantOpsProductPatterns(converter, patterns, options);
+  populateQuantOpsPackingPatterns(converter, patterns);
   populateQuantOpsControlFlowPatterns(converter, patterns);
 
   ConversionTarget target(*root->getContext());
@@ -214,7 +83,11 @@ static LogicalResult applyConversion(Operation *root) {
   return applyFullConversion(root, target, std::move(patterns), config);
 }
 
-LogicalResult quant_ops::convertToLinalg(Operation *root, bool cleanUp) {
+LogicalResult quant_ops::convertToLinalg(Operation *root,
+                                         const ProductLoweringOptions &options,
+                                         bool cleanUp) {
+  // The patterns check constants too, but the driver would add an error of its
+  // own to theirs.
   DenseSet<Operation *> alreadyUnused;
   WalkResult checked = root->walk([&](Operation *op) -> WalkResult {
     if (isa_and_present<QuantOpsDialect>(op->getDialect()))
@@ -223,30 +96,34 @@ LogicalResult quant_ops::convertToLinalg(Operation *root, bool cleanUp) {
       alreadyUnused.insert(op);
     return success();
   });
-  if (checked.wasInterrupted())
+  if (checked.wasInterrupted() || failed(checkGlobals(root)))
     return failure();
-  inlineLookups(root);
 
   // The conversion frees no op until it has built all of its own, so none of
   // those can have an address from this set.
   DenseSet<Operation *> old;
   if (cleanUp)
     root->walk([&](Operation *op) { old.insert(op); });
-  if (failed(applyConversion(root)))
+  if (failed(applyConversion(root, options)))
     return failure();
   // Such as the scale of an accumulator whose storage alone is read.
   eraseDeadOps(root, alreadyUnused);
   if (cleanUp)
-    cleanUpAround(root, [&](Operation *op) { return !old.contains(op); });
+    cleanUpAround(
+        root, [&](Operation *op) { return !old.contains(op); },
+        populatePhaseEpiloguePatterns);
   return success();
 }
 
 namespace {
 struct ConvertQuantOpsToLinalg
-    : quant_ops::impl::ConvertQuantOpsToLinalgPassBase<
-          ConvertQuantOpsToLinalg> {
+    : RewritePass<quant_ops::impl::ConvertQuantOpsToLinalgPassBase<
+          ConvertQuantOpsToLinalg>> {
+  using Base::Base;
+
   void runOnOperation() override {
-    if (failed(convertToLinalg(getOperation(), /*cleanUp=*/false)))
+    if (failed(convertToLinalg(getOperation(), {centreOperands, allowLoops},
+                               /*cleanUp=*/false)))
       signalPassFailure();
   }
 };

@@ -1,15 +1,19 @@
 //===- QuantOpsToQuant.cpp - To upstream's quant dialect ------------------===//
 
 #include "mlir/Dialect/Quant/IR/Quant.h"
+#include "Analysis/Elements.h"
+#include "Analysis/Parameters.h"
 #include "Dialect/Constants.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Parameters.h"
-#include "Transforms/Support/Sweep.h"
+#include "Transforms/Rewrites.h"
+#include "Transforms/Sweep.h"
+#include "Transforms/TentativeBuilder.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MLProgram/IR/MLProgram.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "quant-ops/Conversion/Passes.h"
 #include "quant-ops/Dialect/GranularityHandler.h"
+#include "quant-ops/Transforms/Patterns.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 
 namespace mlir::quant_ops {
@@ -54,7 +58,7 @@ static LogicalResult checkFormat(Operation *op, QuantizedTensorType type) {
 
 static quant::QuantizedType
 getSubChannelType(Operation *op, QuantizedTensorType type, unsigned flags,
-                  ArrayRef<Parameter> parameters, CodeBounds range) {
+                  ArrayRef<Parameter> parameters, CodeRange range) {
   SmallVector<int32_t> dims;
   SmallVector<int64_t> blocks;
   for (auto [dim, block] : llvm::enumerate(
@@ -126,34 +130,48 @@ static quant::QuantizedType getUniformType(Operation *op) {
   return getSubChannelType(op, type, flags, *parameters, {qmin, qmax});
 }
 
+/// The ops that return from `function`.
+static SmallVector<Operation *> getReturns(Operation *function) {
+  SmallVector<Operation *> returns;
+  for (Block &block : function->getRegion(0))
+    if (block.mightHaveTerminator() && block.hasNoSuccessors() &&
+        block.getTerminator()->hasTrait<OpTrait::ReturnLike>())
+      returns.push_back(block.getTerminator());
+  return returns;
+}
+
 /// Groups the quantized values that calls and branches give to one another. The
 /// parameters become part of the type, so a group must agree on them.
-static llvm::EquivalenceClasses<Value> groupValues(ModuleOp module) {
+static llvm::EquivalenceClasses<Value> groupValues(Operation *root) {
   llvm::EquivalenceClasses<Value> groups;
   auto join = [&](ValueRange lhs, ValueRange rhs) {
     for (auto [x, y] : llvm::zip(lhs, rhs))
       if (getQuantizedType(x))
         groups.unionSets(x, y);
   };
-  auto getReturned = [](func::FuncOp function) {
-    auto returns = function.getOps<func::ReturnOp>();
-    return returns.empty() ? ValueRange() : (*returns.begin()).getOperands();
+  auto getReturned = [](Operation *function) {
+    SmallVector<Operation *> returns = getReturns(function);
+    return returns.empty() ? ValueRange() : returns.front()->getOperands();
   };
   SymbolTableCollection symbols;
-  module.walk([&](Operation *op) {
+  root->walk([&](Operation *op) {
     join(op->getResults(), op->getResults());
     for (Region &region : op->getRegions())
       for (Block &block : region)
         join(block.getArguments(), block.getArguments());
-    if (auto call = dyn_cast<func::CallOp>(op)) {
-      auto callee = cast<func::FuncOp>(
-          cast<CallOpInterface>(op).resolveCallableInTable(&symbols));
-      if (!callee.isExternal())
-        join(call.getOperands(), callee.getArguments());
-      join(call.getResults(), getReturned(callee));
-    } else if (isa<func::ReturnOp>(op)) {
-      join(op->getOperands(),
-           getReturned(cast<func::FuncOp>(op->getParentOp())));
+    if (auto call = dyn_cast<CallOpInterface>(op)) {
+      // A pass on a function may not look at the functions beside it.
+      auto callee = root->hasTrait<OpTrait::SymbolTable>()
+                        ? dyn_cast_if_present<FunctionOpInterface>(
+                              call.resolveCallableInTable(&symbols))
+                        : nullptr;
+      if (callee && !callee.isExternal()) {
+        join(call.getArgOperands(), callee.getArguments());
+        join(op->getResults(), getReturned(callee));
+      }
+    } else if (op->hasTrait<OpTrait::ReturnLike>() &&
+               isa<FunctionOpInterface>(op->getParentOp())) {
+      join(op->getOperands(), getReturned(op->getParentOp()));
     } else if (auto select = dyn_cast<arith::SelectOp>(op)) {
       join({select, select}, op->getOperands().drop_front());
     } else if (auto branch = dyn_cast<BranchOpInterface>(op)) {
@@ -175,14 +193,15 @@ static llvm::EquivalenceClasses<Value> groupValues(ModuleOp module) {
 /// Whether `value` gets its parameters from somewhere that cannot be seen.
 static Operation *getOpaqueSource(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
-    auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
+    auto function =
+        dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
     return function && function.isPublic() &&
                    argument.getOwner()->isEntryBlock()
-               ? function
+               ? function.getOperation()
                : nullptr;
   }
   Operation *op = value.getDefiningOp();
-  return isa<ParameterizedOpInterface, func::CallOp, arith::SelectOp,
+  return isa<ParameterizedOpInterface, CallOpInterface, arith::SelectOp,
              RegionBranchOpInterface>(op)
              ? nullptr
              : op;
@@ -224,8 +243,10 @@ static Value convertFloats(ImplicitLocOpBuilder &b, Value tensor,
   Type type = cast<ShapedType>(tensor.getType()).clone(element);
   if (type == tensor.getType())
     return tensor;
-  return element.isF32() ? arith::ExtFOp::create(b, type, tensor).getResult()
-                         : arith::TruncFOp::create(b, type, tensor);
+  return element.isF32()
+             ? arith::ExtFOp::create(b, type, tensor, /*fastmath=*/nullptr)
+                   .getResult()
+             : arith::TruncFOp::create(b, type, tensor);
 }
 
 static Value castShape(ImplicitLocOpBuilder &b, Value tensor, Value like) {
@@ -268,23 +289,21 @@ static FailureOr<Value> convert(ImplicitLocOpBuilder &b, Operation *op) {
 static void applyHandlers(Sweep &sweep) {
   sweep.forEach([&](Operation *op) {
     if (Value replacement = lowerWithHandler(sweep, op))
-      sweep.replace(op, replacement);
+      sweep.replaceOp(op, replacement);
   });
   sweep.forEach([&](Operation *op) {
     SmallVector<Value> folded;
     if (isa<IntReprOp, ScaleOp, ZeroPointOp>(op) &&
         succeeded(sweep.tryFold(op, folded)))
-      sweep.replace(op, folded.front());
+      sweep.replaceOp(op, folded.front());
     else if (isa_and_present<QuantOpsDialect>(op->getDialect()))
-      sweep.eraseUnused({op});
+      sweep.eraseIfUnused(op);
   });
 }
 
 /// Whether `type` is a function type that takes or gives a quantized tensor.
 static bool isQuantizedFunction(Type type) {
-  return isa<FunctionType>(type) &&
-         type.walk([](QuantizedTensorType) { return WalkResult::interrupt(); })
-             .wasInterrupted();
+  return isa<FunctionType>(type) && holdsQuantizedType(type);
 }
 
 /// Parameters are followed only through direct calls.
@@ -294,16 +313,23 @@ static void makeCallDirect(Sweep &sweep, func::CallIndirectOp call) {
     return;
   sweep.replaceOpWithNewOp<func::CallOp>(
       call, callee.getValue(), call.getResultTypes(), call.getArgOperands());
-  sweep.eraseUnused({callee});
+  sweep.eraseIfUnused(callee);
 }
 
 /// Refuses the signatures whose parameters cannot be seen.
-static LogicalResult checkSignature(Operation *op) {
+static LogicalResult checkSignature(Operation *op, Operation *root) {
+  auto isQuantized = llvm::IsaPred<QuantizedTensorType>;
+  if (auto global = dyn_cast<ml_program::GlobalOp>(op);
+      global && isQuantized(global.getType()))
+    return refuse(op) << "its parameters are known only at run time";
+  if (isa<CallOpInterface>(op) && !root->hasTrait<OpTrait::SymbolTable>() &&
+      llvm::any_of(op->getOperandTypes(), isQuantized))
+    return refuse(op) << "the callee's type would change too, so the pass must "
+                         "run on the symbol table";
   SmallVector<Type> types(op->getResultTypes());
-  if (auto function = dyn_cast<func::FuncOp>(op)) {
+  if (auto function = dyn_cast<FunctionOpInterface>(op)) {
     llvm::append_range(types, function.getResultTypes());
-    auto isQuantized = llvm::IsaPred<QuantizedTensorType>;
-    if (!function.isExternal() && function.getOps<func::ReturnOp>().empty() &&
+    if (!function.isExternal() && getReturns(op).empty() &&
         llvm::any_of(types, isQuantized))
       return refuse(op) << "it has no return to give the parameters";
     llvm::append_range(types, function.getArgumentTypes());
@@ -317,8 +343,8 @@ static LogicalResult checkSignature(Operation *op) {
   return success();
 }
 
-static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
-  llvm::EquivalenceClasses<Value> groups = groupValues(module);
+static LogicalResult convertTypes(Operation *root) {
+  llvm::EquivalenceClasses<Value> groups = groupValues(root);
   SmallVector<std::pair<Value, Type>> types;
   bool converted = true;
   for (const auto *leader : groups) {
@@ -332,8 +358,8 @@ static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
                          RankedTensorType::get(getShapeOf(value), element));
     }
   }
-  module.walk([&](Operation *op) {
-    converted &= succeeded(checkSignature(op));
+  root->walk([&](Operation *op) {
+    converted &= succeeded(checkSignature(op, root));
     if (isa<ScaleOp, ZeroPointOp>(op) && converted)
       converted =
           succeeded(refuse(op) << "the parameters of a value that a call "
@@ -344,26 +370,23 @@ static LogicalResult convertTypes(Sweep &sweep, ModuleOp module) {
 
   for (auto [value, type] : types)
     value.setType(type);
-  module.walk([&](func::FuncOp function) {
+  root->walk([&](FunctionOpInterface function) {
     if (function.isExternal())
       return;
     TypeRange results = function.getResultTypes();
-    for (func::ReturnOp op : function.getOps<func::ReturnOp>())
-      results = op.getOperandTypes();
+    for (Operation *op : getReturns(function))
+      results = op->getOperandTypes();
     function.setType(
-        sweep.getFunctionType(function.front().getArgumentTypes(), results));
+        function.cloneTypeWith(function.front().getArgumentTypes(), results));
   });
   return success();
 }
 
 namespace {
 struct ConvertQuantOpsToQuant
-    : quant_ops::impl::ConvertQuantOpsToQuantPassBase<ConvertQuantOpsToQuant> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
-    registry.insert<func::FuncDialect, quant::QuantDialect>();
-  }
-
+    : RewritePass<quant_ops::impl::ConvertQuantOpsToQuantPassBase<
+                      ConvertQuantOpsToQuant>,
+                  func::FuncDialect, quant::QuantDialect> {
   void runOnOperation() override {
     Sweep sweep(getOperation());
     // Upstream has no products, so ours stay, on float operands.
@@ -379,16 +402,18 @@ struct ConvertQuantOpsToQuant
     sweep.forEach<func::CallIndirectOp>(
         [&](func::CallIndirectOp call) { makeCallDirect(sweep, call); });
     applyHandlers(sweep);
-    if (failed(convertTypes(sweep, getOperation())))
+    if (failed(convertTypes(getOperation())))
       return signalPassFailure();
     sweep.forEach([&](Operation *op) {
       if (!isa<ParameterizedOpInterface, DequantizeOp, IntReprOp>(op))
         return;
-      ImplicitLocOpBuilder b = sweep.at(op->getLoc());
+      TentativeBuilder b(sweep, op);
       FailureOr<Value> replacement = convert(b, op);
       if (failed(replacement))
         return signalPassFailure();
-      sweep.replace(op, *replacement);
+      b.forwardAttributesToLast<quant::QuantizeCastOp, quant::DequantizeCastOp,
+                                quant::StorageCastOp>(op);
+      b.replace(op, *replacement);
     });
   }
 };

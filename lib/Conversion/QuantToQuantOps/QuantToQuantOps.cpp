@@ -1,14 +1,18 @@
 //===- QuantToQuantOps.cpp - From upstream's quant dialect ----------------===//
 
+#include "Analysis/Parameters.h"
+#include "Builder/Tensors.h"
+#include "Conversion/Common/Broadcasts.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Broadcasts.h"
-#include "Transforms/Support/Parameters.h"
-#include "Transforms/Support/Sweep.h"
+#include "Transforms/Rewrites.h"
+#include "Transforms/Sweep.h"
+#include "Transforms/TentativeBuilder.h"
 #include "mlir/Dialect/Quant/IR/Quant.h"
 #include "mlir/Dialect/Quant/IR/QuantTypes.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "quant-ops/Conversion/Passes.h"
+#include "quant-ops/Transforms/Patterns.h"
 
 namespace mlir::quant_ops {
 #define GEN_PASS_DEF_CONVERTQUANTTOQUANTOPSPASS
@@ -88,16 +92,6 @@ Scheme::Scheme(quant::QuantizedType uniform, int64_t rank) {
         FloatAttr::get(uniform.getExpressedType(), scale).getValueAsDouble();
 }
 
-template <typename T, typename Values>
-static Value createParameter(ImplicitLocOpBuilder &b, Type element,
-                             ArrayRef<int64_t> shape, const Values &values) {
-  auto dense =
-      DenseElementsAttr::get(RankedTensorType::get(shape, element),
-                             ArrayRef<T>(llvm::to_vector_of<T>(values)));
-  return arith::ConstantOp::create(
-      b, shape.empty() ? dense.template getSplatValue<TypedAttr>() : dense);
-}
-
 /// Builds the parameters that the cast `op` has in `uniform`.
 static QuantizedTensorType buildParameters(ImplicitLocOpBuilder &b,
                                            Operation *op,
@@ -126,11 +120,12 @@ static QuantizedTensorType buildParameters(ImplicitLocOpBuilder &b,
   Type storage = IntegerType::get(
       b.getContext(), uniform.getStorageTypeIntegralWidth(),
       uniform.isSigned() ? IntegerType::Signless : IntegerType::Unsigned);
-  parts.scale =
-      createParameter<float>(b, b.getF32Type(), scheme.shape, scheme.scales);
+  parts.scale = createParameter(b, scheme.shape, b.getF32Type(),
+                                llvm::to_vector_of<float>(scheme.scales));
   if (!symmetric)
-    parts.zeroPoint = createParameter<int32_t>(b, b.getI32Type(), scheme.shape,
-                                               scheme.zeroPoints);
+    parts.zeroPoint =
+        createParameter(b, scheme.shape, b.getI32Type(),
+                        llvm::to_vector_of<int32_t>(scheme.zeroPoints));
   return QuantizedTensorType::getChecked(
       error, b.getContext(), getShapeOf(input), storage, scheme.granularity,
       symmetric ? Type() : b.getI32Type(), b.getF32Type());
@@ -139,7 +134,7 @@ static QuantizedTensorType buildParameters(ImplicitLocOpBuilder &b,
 /// Replaces a `qcast` or `dcast` whose quantized side is now storage.
 static LogicalResult convertCast(Sweep &sweep, Operation *op,
                                  quant::QuantizedType uniform) {
-  ImplicitLocOpBuilder b = sweep.at(op->getLoc());
+  TentativeBuilder b(sweep, op);
   QuantizedParts parts;
   QuantizedTensorType type = buildParameters(b, op, uniform, parts);
   if (!type)
@@ -162,9 +157,9 @@ static LogicalResult convertCast(Sweep &sweep, Operation *op,
         b, RankedTensorType::get(type.getShape(), uniform.getExpressedType()),
         type, parts);
   }
-  sweep.replaceOp(op, isScalar
-                          ? tensor::ExtractOp::create(b, result, ValueRange())
-                          : result);
+  b.forwardAttributesToLast<QuantizeOp, DequantizeOp>(op);
+  b.replace(op, isScalar ? tensor::ExtractOp::create(b, result, ValueRange())
+                         : result);
   return success();
 }
 
@@ -248,12 +243,9 @@ static void convertTypes(Sweep &sweep) {
 
 namespace {
 struct ConvertQuantToQuantOps
-    : quant_ops::impl::ConvertQuantToQuantOpsPassBase<ConvertQuantToQuantOps> {
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
-    registry.insert<quant::QuantDialect>();
-  }
-
+    : RewritePass<quant_ops::impl::ConvertQuantToQuantOpsPassBase<
+                      ConvertQuantToQuantOps>,
+                  quant::QuantDialect> {
   void runOnOperation() override {
     auto check = [](Operation *op) { return WalkResult(checkCastable(op)); };
     if (getOperation()->walk(check).wasInterrupted())
@@ -278,7 +270,7 @@ struct ConvertQuantToQuantOps
     }
     if (!casts.empty())
       sweep.forEach<ParameterizedOpInterface>(
-          [&](Operation *op) { sweep.eraseUnused({op}); });
+          [&](Operation *op) { sweep.eraseIfUnused(op); });
   }
 };
 } // namespace

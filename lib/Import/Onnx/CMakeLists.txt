@@ -3,7 +3,6 @@ find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
 find_library(ONNX_PROTOBUF_LIBRARY protobuf REQUIRED)
 
 add_quant_ops_library(ImportOnnx
-  Emitter.cpp
   Import.cpp
   Model.cpp
   Node.cpp
@@ -19,7 +18,7 @@ add_quant_ops_library(ImportOnnx
   Ops/Resize.cpp
   Ops/Shapes.cpp
   TensorReader.cpp
-  LINK_LIBS QuantOps::Support QuantOps::Utils
+  LINK_LIBS QuantOps::Analysis QuantOps::ImportCommon
     ${ONNX_PROTO_LIBRARY} ${ONNX_PROTOBUF_LIBRARY})
 
 target_include_directories(QuantOpsImportOnnx SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})

@@ -2,9 +2,9 @@
 
 #include "Import/Onnx/Import.h"
 
+#include "Analysis/Limits.h"
+#include "Analysis/Names.h"
 #include "Import/Onnx/Node.h"
-#include "Support/Files.h"
-#include "Support/Limits.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -17,6 +17,7 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
+using llvm::createStringError;
 using llvm::Error;
 
 /// An older form of an op differs in its attributes or inputs, and is refused
@@ -27,7 +28,7 @@ using NodesByType = llvm::MapVector<StringRef, SmallVector<StringRef>>;
 
 static void collectUnsupported(const Graph &graph, NodesByType &unsupported) {
   for (const NodeDescription &node : graph.nodes) {
-    if (node.opType != "If" && !findConverter(node.opType))
+    if (node.opType != "If" && !findImporter(node.opType))
       unsupported[node.opType].push_back(node.name);
     for (const auto &attribute : node.attributes)
       if (const auto *inner =
@@ -56,7 +57,7 @@ static Error checkSupport(const Model &model, Location loc) {
                           names.size() == 1 ? "node," : "nodes, the first",
                           abbreviate(names.front()));
   if (!list.empty())
-    return makeError("these ops are not supported:" + list);
+    return createStringError("these ops are not supported:" + list);
   if (model.opset > newestOpset)
     emitWarning(loc) << "opset " << model.opset << " is read as " << newestOpset
                      << ", the newest that is known";
@@ -68,8 +69,8 @@ static Error resolveSizes(MutableArrayRef<Input> inputs, Location loc) {
   llvm::StringMap<std::pair<int64_t, StringRef>> named;
   for (const Input &input : inputs) {
     if (!input.type.hasRank())
-      return makeError("input '" + escapeControls(input.name) +
-                       "' has no shape; give it one with --shape");
+      return createStringError("input '" + escapeControls(input.name) +
+                               "' has no shape; give it one with --shape");
     for (auto [size, name] :
          llvm::zip(input.type.getShape(), input.sizeNames)) {
       if (name.empty() || name == "?" || ShapedType::isDynamic(size))
@@ -77,7 +78,7 @@ static Error resolveSizes(MutableArrayRef<Input> inputs, Location loc) {
       auto [known, owner] =
           named.try_emplace(name, size, input.name).first->second;
       if (known != size)
-        return makeError(escapeControls(
+        return createStringError(escapeControls(
             llvm::formatv("size '{0}' is {1} in input '{2}', but {3} in '{4}'",
                           name, known, owner, size, input.name)
                 .str()));
@@ -104,9 +105,9 @@ static Error resolveSizes(MutableArrayRef<Input> inputs, Location loc) {
 }
 
 namespace {
-class Importer {
+class GraphImporter {
 public:
-  Importer(func::FuncOp function, int64_t opset)
+  GraphImporter(func::FuncOp function, int64_t opset)
       : function(function), opset(opset),
         b(function.getLoc(), function.getContext()) {
     b.setInsertionPointToStart(function.addEntryBlock());
@@ -124,7 +125,7 @@ private:
 
   func::FuncOp function;
   int64_t opset;
-  Emitter b;
+  LayerBuilder b;
   /// The names of one graph, which hide those of the graphs around it.
   struct Scope {
     const Graph *graph;
@@ -133,27 +134,24 @@ private:
   };
   SmallVector<Scope> scopes;
 
-  Evaluator constants{maxEvaluated}, shapes{maxEvaluated};
+  Interpreter::Options options{maxEvaluated, SIZE_MAX, /*keepsSteps=*/true};
+  Interpreter constants{options}, shapes{options};
 };
 } // namespace
 
-Tensor Importer::addArgument(const Input &input) {
+Tensor GraphImporter::addArgument(const Input &input) {
   Tensor argument(b.getBlock()->addArgument(input.type, b.getLoc()),
                   input.isUnsigned);
   scopes.back().values[input.name] = argument;
   if (!input.bytes || argument.size() > maxEvaluated)
     return argument;
-  auto elements =
-      argument.scalarType().isInteger(1)
-          ? DenseElementsAttr::get(
-                input.type,
-                SmallVector<bool>(input.bytes->begin(), input.bytes->end()))
-          : DenseElementsAttr::getFromRawBuffer(input.type, *input.bytes);
-  shapes.define(argument, llvm::to_vector<1>(elements.getValues<Attribute>()));
+  HostTensor given(input.type);
+  given.data = input.bytes->data();
+  shapes.define(argument, given);
   return argument;
 }
 
-DictionaryAttr Importer::describePort(StringRef name, Tensor tensor) {
+DictionaryAttr GraphImporter::describePort(StringRef name, Tensor tensor) {
   NamedAttrList attributes;
   attributes.set("quant_ops.name", b.getStringAttr(name));
   if (tensor.isUnsigned && !tensor.scalarType().isInteger(1))
@@ -161,8 +159,8 @@ DictionaryAttr Importer::describePort(StringRef name, Tensor tensor) {
   return attributes.getDictionary(b.getContext());
 }
 
-LogicalResult Importer::lookUp(StringRef name,
-                               SmallVectorImpl<Tensor> &tensors) {
+LogicalResult GraphImporter::lookUp(StringRef name,
+                                    SmallVectorImpl<Tensor> &tensors) {
   if (name.empty()) {
     tensors.emplace_back();
     return success();
@@ -182,7 +180,7 @@ LogicalResult Importer::lookUp(StringRef name,
 }
 
 /// Exporters branch on shapes, so only the branch that is taken is valid.
-LogicalResult Importer::convertIf(Node &node) {
+LogicalResult GraphImporter::convertIf(Node &node) {
   auto ifTrue = node.get<std::shared_ptr<Graph>>("then_branch");
   auto ifFalse = node.get<std::shared_ptr<Graph>>("else_branch");
   Tensor flag = node.input(0);
@@ -198,7 +196,7 @@ LogicalResult Importer::convertIf(Node &node) {
   return result;
 }
 
-LogicalResult Importer::convert(const NodeDescription &description) {
+LogicalResult GraphImporter::convert(const NodeDescription &description) {
   b.setLoc(NameLoc::get(b.getStringAttr(description.name)));
   Node node(description, opset, b, constants, shapes);
   for (const std::string &name : description.inputs)
@@ -207,11 +205,11 @@ LogicalResult Importer::convert(const NodeDescription &description) {
 
   Block &block = *b.getBlock();
   Operation *last = block.empty() ? nullptr : &block.back();
-  const Converter *converter = findConverter(description.opType);
-  if (failed(converter ? node.convertWith(*converter) : convertIf(node)) ||
+  const OpImporter *op = findImporter(description.opType);
+  if (failed(op ? node.importWith(*op) : convertIf(node)) ||
       failed(node.checkAttributes()))
     return failure();
-  // The verifiers know rules that the converters do not repeat.
+  // The verifiers know rules that the importers do not repeat.
   for (Operation &op : llvm::make_range(
            last ? std::next(last->getIterator()) : block.begin(), block.end()))
     if (failed(limits::checkProgram(&op)) || failed(verify(&op)))
@@ -231,8 +229,8 @@ LogicalResult Importer::convert(const NodeDescription &description) {
   return success();
 }
 
-LogicalResult Importer::convert(const Graph &graph,
-                                SmallVectorImpl<Tensor> &outputs) {
+LogicalResult GraphImporter::convert(const Graph &graph,
+                                     SmallVectorImpl<Tensor> &outputs) {
   Location loc = b.getLoc();
   for (const NodeDescription &node : graph.nodes)
     if (failed(convert(node)))
@@ -247,7 +245,7 @@ LogicalResult Importer::convert(const Graph &graph,
   return success();
 }
 
-LogicalResult Importer::run(const Graph &graph) {
+LogicalResult GraphImporter::run(const Graph &graph) {
   SmallVector<DictionaryAttr> argumentPorts, resultPorts;
   scopes.push_back({&graph, {}});
   for (const Input &input : graph.inputs)
@@ -282,7 +280,7 @@ onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
       NameLoc::get(StringAttr::get(&context, llvm::sys::path::filename(path)));
   llvm::Expected<Model> model = readModel(content, path, context);
   if (Error error = model ? checkSupport(*model, loc) : model.takeError())
-    return makeError(path + ": " + toString(std::move(error)));
+    return createStringError(path + ": " + toString(std::move(error)));
   if (Error error = bindInputs(model->graph.inputs))
     return error;
   if (Error error = resolveSizes(model->graph.inputs, loc))
@@ -292,7 +290,7 @@ onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
   OpBuilder b(module->getBodyRegion());
   auto function =
       func::FuncOp::create(b, loc, "main", b.getFunctionType({}, {}));
-  if (failed(Importer(function, model->opset).run(model->graph)))
-    return makeError("");
+  if (failed(GraphImporter(function, model->opset).run(model->graph)))
+    return createStringError("");
   return module;
 }

@@ -2,9 +2,9 @@
 
 #include "Import/Onnx/Model.h"
 
+#include "Analysis/Limits.h"
+#include "Analysis/Names.h"
 #include "Import/Onnx/TensorReader.h"
-#include "Support/Files.h"
-#include "Support/Limits.h"
 #include "llvm/ADT/StringSet.h"
 
 #include <onnx/onnx_pb.h>
@@ -13,6 +13,7 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
+using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 using ::onnx::AttributeProto;
@@ -46,7 +47,8 @@ static Error sortNodes(std::vector<NodeDescription> &nodes) {
   for (auto [number, node] : llvm::enumerate(nodes))
     for (const std::string &output : node.outputs)
       if (!output.empty() && !producers.try_emplace(output, number).second)
-        return makeError("two nodes define '" + escapeControls(output) + "'");
+        return createStringError("two nodes define '" + escapeControls(output) +
+                                 "'");
 
   std::vector<SmallVector<size_t, 2>> users(nodes.size());
   std::vector<size_t> waiting(nodes.size());
@@ -75,8 +77,9 @@ static Error sortNodes(std::vector<NodeDescription> &nodes) {
   }
   for (auto [node, count] : llvm::zip_equal(nodes, waiting))
     if (count != 0)
-      return makeError("the graph has a cycle, which node '" +
-                       escapeControls(node.name) + "' is in or depends on");
+      return createStringError("the graph has a cycle, which node '" +
+                               escapeControls(node.name) +
+                               "' is in or depends on");
   nodes = std::move(sorted);
   return Error::success();
 }
@@ -84,10 +87,10 @@ static Error sortNodes(std::vector<NodeDescription> &nodes) {
 static Expected<Input> readInput(const ::onnx::ValueInfoProto &value,
                                  MLIRContext &context) {
   if (!value.type().has_tensor_type())
-    return makeError("only tensors are supported");
+    return createStringError("only tensors are supported");
   const auto &declared = value.type().tensor_type();
   Expected<ElementType> element =
-      ElementType::get(&context, declared.elem_type());
+      readElementType(&context, declared.elem_type());
   if (!element)
     return element.takeError();
   Input input{value.name(),
@@ -164,14 +167,14 @@ Error GraphReader::read(::onnx::NodeProto &proto, NodeDescription &node) {
                                                             : proto.name();
   for (AttributeProto &attribute : *proto.mutable_attribute())
     if (Error error = read(attribute, node.attributes[attribute.name()]))
-      return makeError("node '" + escapeControls(node.name) +
-                       "': " + toString(std::move(error)));
+      return createStringError("node '" + escapeControls(node.name) +
+                               "': " + toString(std::move(error)));
   return Error::success();
 }
 
 Error GraphReader::read(::onnx::GraphProto &proto, Graph &graph) {
   if (proto.sparse_initializer_size() != 0)
-    return makeError("sparse initializers are not supported");
+    return createStringError("sparse initializers are not supported");
   for (::onnx::TensorProto &tensor : *proto.mutable_initializer())
     if (Error error =
             tensors.read(tensor).moveInto(graph.initializers[tensor.name()]))
@@ -180,8 +183,8 @@ Error GraphReader::read(::onnx::GraphProto &proto, Graph &graph) {
     if (!graph.initializers.contains(value.name()))
       if (Error error =
               readInput(value, context).moveInto(graph.inputs.emplace_back()))
-        return makeError("input '" + escapeControls(value.name()) +
-                         "': " + toString(std::move(error)));
+        return createStringError("input '" + escapeControls(value.name()) +
+                                 "': " + toString(std::move(error)));
   for (::onnx::NodeProto &node : *proto.mutable_node())
     if (Error error = read(node, graph.nodes.emplace_back()))
       return error;
@@ -193,16 +196,18 @@ Error GraphReader::read(::onnx::GraphProto &proto, Graph &graph) {
 Expected<Model> quant_ops::onnx::readModel(StringRef content, StringRef path,
                                            MLIRContext &context) {
   if (content.empty())
-    return makeError("the file is empty");
+    return createStringError("the file is empty");
   if (content.size() > INT_MAX)
-    return makeError("an ONNX file must be under 2 GiB; save the weights as "
-                     "external data");
+    return createStringError(
+        "an ONNX file must be under 2 GiB; save the weights as "
+        "external data");
   ::onnx::ModelProto proto;
   if (!proto.ParseFromArray(content.data(), static_cast<int>(content.size())))
-    return makeError("the file is cut off, or is not an ONNX model");
+    return createStringError("the file is cut off, or is not an ONNX model");
   if (!proto.has_graph() || proto.opset_import().empty())
-    return makeError("the file is cut off, or is not an ONNX model: it lacks "
-                     "a graph or an opset");
+    return createStringError(
+        "the file is cut off, or is not an ONNX model: it lacks "
+        "a graph or an opset");
   Model model;
   for (const auto &opset : proto.opset_import())
     if (isDefaultDomain(opset.domain()))

@@ -3,6 +3,7 @@
 #ifndef QUANT_OPS_LIB_IMPORT_ONNX_MODEL_H
 #define QUANT_OPS_LIB_IMPORT_ONNX_MODEL_H
 
+#include "Import/Common/Tensor.h"
 #include "Import/Onnx/Import.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -10,33 +11,18 @@
 
 namespace mlir::quant_ops::onnx {
 
-/// MLIR's integers are signless, so ONNX's signedness travels beside them.
-struct ElementType {
-  /// The type for a `TensorProto.DataType`, unless it is not supported.
-  static llvm::Expected<ElementType> get(MLIRContext *context, int64_t code);
+using importer::ElementType;
+using importer::TensorLiteral;
 
-  bool operator==(const ElementType &other) const {
-    return type == other.type && isUnsigned == other.isUnsigned;
-  }
-  bool operator!=(const ElementType &other) const { return !(*this == other); }
-
-  Type type;
-  bool isUnsigned = false;
-};
-
-struct Constant {
-  /// The elements; or, for those of 2 or 4 bits, the bytes they are packed in.
-  TypedAttr data;
-  RankedTensorType type;
-  bool isUnsigned = false;
-};
+/// The type for a `TensorProto.DataType`, unless it is not supported.
+llvm::Expected<ElementType> readElementType(MLIRContext *context, int64_t code);
 
 struct Graph;
 
 /// `std::monostate` stands for the kinds that no supported op has.
 using AttributeValue = std::variant<std::monostate, int64_t, float, std::string,
                                     SmallVector<int64_t>, SmallVector<float>,
-                                    Constant, std::shared_ptr<Graph>>;
+                                    TensorLiteral, std::shared_ptr<Graph>>;
 
 struct NodeDescription {
   /// With its domain, unless that is the default: "com.microsoft.QGemm".
@@ -50,7 +36,7 @@ struct NodeDescription {
 
 struct Graph {
   std::vector<Input> inputs;
-  llvm::StringMap<Constant> initializers;
+  llvm::StringMap<TensorLiteral> initializers;
   /// Each comes after those whose results it uses.
   std::vector<NodeDescription> nodes;
   std::vector<std::string> outputs;

@@ -1,10 +1,11 @@
-//===- Node.cpp - What a converter sees of a node -------------------------===//
+//===- Node.cpp - A node as its importer sees it --------------------------===//
 
 #include "Import/Onnx/Node.h"
 
-#include "Support/Files.h"
-#include "Support/Limits.h"
+#include "Analysis/Limits.h"
+#include "Analysis/Names.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Traits.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -12,21 +13,19 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 
-const Converter *onnx::findConverter(StringRef opType) {
-  static const auto converters = [] {
-    llvm::StringMap<const Converter *> table;
-    for (ArrayRef<Converter> family :
-         {getActivationConverters(), getElementwiseConverters(),
-          getIndexingConverters(), getMovementConverters(),
-          getQuantizedOpConverters(), getPoolingConverters(),
-          getProductConverters(), getQuantizationConverters(),
-          getReductionConverters(), getResizeConverters(),
-          getShapeConverters()})
-      for (const Converter &converter : family)
-        table[converter.opType] = &converter;
+const OpImporter *onnx::findImporter(StringRef opType) {
+  static const auto ops = [] {
+    llvm::StringMap<const OpImporter *> table;
+    for (ArrayRef<OpImporter> family :
+         {getActivationOps(), getElementwiseOps(), getIndexingOps(),
+          getMovementOps(), getQuantizedOps(), getPoolingOps(), getProductOps(),
+          getQuantizationOps(), getReductionOps(), getResizeOps(),
+          getShapeOps()})
+      for (const OpImporter &op : family)
+        table[op.opType] = &op;
     return table;
   }();
-  return converters.lookup(opType);
+  return ops.lookup(opType);
 }
 
 std::string onnx::describe(ArrayRef<int64_t> values) {
@@ -40,11 +39,11 @@ InFlightDiagnostic Node::error() {
 void Node::assertAll(Tensor tensor, function_ref<Value(Value)> test,
                      const Twine &message) {
   Type i32 = b.getI32Type();
-  Value fine = b.reduce(tensor, llvm::to_vector(llvm::seq(tensor.rank())),
-                        b.number(i32, 1), [&](ValueRange x) {
-                          return b.op<arith::AndIOp>(
-                              x[1], b.op<arith::ExtUIOp>(i32, test(x[0])));
-                        });
+  auto update = [&](Value x, Value all) {
+    return b.op<arith::AndIOp>(all, b.op<arith::ExtUIOp>(i32, test(x)));
+  };
+  Value fine = reduceDims(b, tensor, llvm::to_vector(llvm::seq(tensor.rank())),
+                          createInteger(b, i32, 1), update);
   cf::AssertOp::create(
       b, b.op<arith::TruncIOp>(b.getI1Type(), b.scalar(fold(fine))),
       (description.name + ": " + message).str());
@@ -82,10 +81,10 @@ LogicalResult Node::checkInput(size_t number, char kind, Tensor &first) {
   return success();
 }
 
-LogicalResult Node::convertWith(const Converter &converter) {
-  auto [required, optional] = converter.inputs.rtrim('*').split('|');
+LogicalResult Node::importWith(const OpImporter &op) {
+  auto [required, optional] = op.inputs.rtrim('*').split('|');
   std::string kinds = (required + optional).str();
-  bool isVariadic = converter.inputs.ends_with("*");
+  bool isVariadic = op.inputs.ends_with("*");
   if (inputs.size() > kinds.size() && !isVariadic)
     return error() << "takes at most " << kinds.size() << " inputs, not "
                    << inputs.size();
@@ -97,7 +96,7 @@ LogicalResult Node::convertWith(const Converter &converter) {
         failed(checkInput(i, kinds[std::min(i, kinds.size() - 1)], first)))
       return failure();
   }
-  return converter.convert(*this);
+  return op.convert(*this);
 }
 
 LogicalResult Node::checkAttributes() {
@@ -129,7 +128,7 @@ std::optional<ElementType> Node::getElementType(StringRef name,
   int64_t code = getInt(name, 0);
   if (code == 0 && fallback.type)
     return fallback;
-  llvm::Expected<ElementType> type = ElementType::get(b.getContext(), code);
+  llvm::Expected<ElementType> type = readElementType(b.getContext(), code);
   if (type)
     return *type;
   error() << name << ": " << toString(type.takeError());
@@ -139,15 +138,15 @@ std::optional<ElementType> Node::getElementType(StringRef name,
 Tensor Node::fold(Tensor tensor, int64_t maxElements) {
   if (tensor.size() > maxElements || matchPattern(tensor, m_Constant()))
     return tensor;
-  std::optional<Evaluator::Elements> elements = constants.evaluate(tensor);
+  std::optional<HostTensor> elements = constants.evaluate(tensor);
   if (!elements)
     return tensor;
-  return tensor.with(b.op<arith::ConstantOp>(
-      DenseElementsAttr::get(tensor.type(), *elements)));
+  return tensor.with(
+      b.constant(tensor.shape(), tensor.scalarType(), elements->getElements()));
 }
 
-std::optional<Evaluator::Elements> Node::evaluate(size_t number) {
-  std::optional<Evaluator::Elements> elements = shapes.evaluate(input(number));
+std::optional<HostTensor> Node::evaluate(size_t number) {
+  std::optional<HostTensor> elements = shapes.evaluate(input(number));
   if (!elements)
     error() << "input " << number << " decides a shape, so it must follow from "
             << "constants and from the shapes of the model's inputs";
@@ -157,12 +156,8 @@ std::optional<Evaluator::Elements> Node::evaluate(size_t number) {
 std::optional<Shape> Node::getInts(size_t number, ArrayRef<int64_t> fallback) {
   if (!input(number))
     return Shape(fallback);
-  std::optional<Evaluator::Elements> elements = evaluate(number);
-  if (!elements)
-    return std::nullopt;
-  return llvm::map_to_vector(*elements, [](Attribute element) {
-    return cast<IntegerAttr>(element).getInt();
-  });
+  std::optional<HostTensor> elements = evaluate(number);
+  return elements ? std::optional(elements->getLanes()) : std::nullopt;
 }
 
 std::optional<Shape> Node::getInts(size_t number, StringRef attribute) {
@@ -172,12 +167,8 @@ std::optional<Shape> Node::getInts(size_t number, StringRef attribute) {
 std::optional<SmallVector<double>> Node::getFloats(size_t number) {
   if (!input(number))
     return SmallVector<double>();
-  std::optional<Evaluator::Elements> elements = evaluate(number);
-  if (!elements)
-    return std::nullopt;
-  return llvm::map_to_vector(*elements, [](Attribute element) {
-    return cast<FloatAttr>(element).getValueAsDouble();
-  });
+  std::optional<HostTensor> elements = evaluate(number);
+  return elements ? std::optional(elements->getFloats()) : std::nullopt;
 }
 
 std::optional<Shape> Node::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
@@ -204,12 +195,15 @@ std::optional<int64_t> Node::getAxis(int64_t fallback, int64_t rank) {
 std::optional<Shape> Node::broadcast(ArrayRef<Tensor> tensors) {
   auto shapes =
       llvm::map_to_vector(tensors, [](Tensor t) { return t.shape(); });
-  std::optional<Shape> shape = broadcastShapes(shapes);
-  if (!shape)
-    error() << "the shapes "
-            << llvm::join(llvm::map_range(shapes, describe), " and ")
-            << " do not broadcast";
-  return shape && succeeded(checkShape(*shape)) ? shape : std::nullopt;
+  Shape shape;
+  for (ArrayRef<int64_t> next : shapes)
+    if (!OpTrait::util::getBroadcastedShape(Shape(shape), next, shape)) {
+      error() << "the shapes "
+              << llvm::join(llvm::map_range(shapes, describe), " and ")
+              << " do not broadcast";
+      return std::nullopt;
+    }
+  return succeeded(checkShape(shape)) ? std::optional(shape) : std::nullopt;
 }
 
 LogicalResult Node::checkShape(ArrayRef<int64_t> shape) {
@@ -238,7 +232,9 @@ LogicalResult Node::checkRank(Tensor tensor, int64_t least, int64_t most) {
 }
 
 LogicalResult Node::checkFits(Tensor tensor, ArrayRef<int64_t> shape) {
-  if (broadcastShapes({tensor.shape(), shape}) == Shape(shape))
+  Shape both;
+  if (OpTrait::util::getBroadcastedShape(tensor.shape(), shape, both) &&
+      shape.equals(both))
     return success();
   return error() << "an input of shape " << describe(tensor.shape())
                  << " does not broadcast to " << describe(shape);

@@ -1,22 +1,28 @@
-//===- Node.h - What a converter sees of a node ---------------------------===//
+//===- Node.h - A node as its importer sees it ----------------------------===//
 
 #ifndef QUANT_OPS_LIB_IMPORT_ONNX_NODE_H
 #define QUANT_OPS_LIB_IMPORT_ONNX_NODE_H
 
-#include "Import/Onnx/Emitter.h"
-#include "Utils/Evaluator.h"
+#include "Eval/Interpreter.h"
+#include "Import/Common/Layers.h"
+#include "Import/Onnx/Model.h"
 #include "llvm/ADT/StringSet.h"
 
 namespace mlir::quant_ops::onnx {
 
-/// The most elements of a shape or parameter that the graph computes. The IR of
-/// the converters is interpreted for them, so no op is implemented twice.
+using importer::LayerBuilder;
+using importer::Shape;
+using importer::SlidingWindow;
+using importer::Tensor;
+
+/// The most elements of a shape or parameter that the graph computes. Their
+/// values come from interpreting the imported IR, so no op is written twice.
 inline constexpr int64_t maxEvaluated = 1 << 14;
 
 class Node;
 
 /// One supported op.
-struct Converter {
+struct OpImporter {
   StringRef opType;
   /// A letter for each input. Those after `|` are optional, and `*` repeats the
   /// one before it.
@@ -27,33 +33,32 @@ struct Converter {
   LogicalResult (*convert)(Node &);
 };
 
-ArrayRef<Converter> getActivationConverters();
-ArrayRef<Converter> getElementwiseConverters();
-ArrayRef<Converter> getIndexingConverters();
-ArrayRef<Converter> getMovementConverters();
-
-ArrayRef<Converter> getPoolingConverters();
-ArrayRef<Converter> getProductConverters();
-ArrayRef<Converter> getQuantizationConverters();
-ArrayRef<Converter> getQuantizedOpConverters();
-ArrayRef<Converter> getReductionConverters();
-ArrayRef<Converter> getResizeConverters();
-ArrayRef<Converter> getShapeConverters();
+ArrayRef<OpImporter> getActivationOps();
+ArrayRef<OpImporter> getElementwiseOps();
+ArrayRef<OpImporter> getIndexingOps();
+ArrayRef<OpImporter> getMovementOps();
+ArrayRef<OpImporter> getPoolingOps();
+ArrayRef<OpImporter> getProductOps();
+ArrayRef<OpImporter> getQuantizationOps();
+ArrayRef<OpImporter> getQuantizedOps();
+ArrayRef<OpImporter> getReductionOps();
+ArrayRef<OpImporter> getResizeOps();
+ArrayRef<OpImporter> getShapeOps();
 
 /// Returns null for an op that is not supported.
-const Converter *findConverter(StringRef opType);
+const OpImporter *findImporter(StringRef opType);
 
-/// A node with its inputs. An attribute that its converter does not ask for is
+/// A node with its inputs. An attribute that its importer does not ask for is
 /// an error, so none can be ignored by mistake.
 class Node {
 public:
-  Node(const NodeDescription &description, int64_t opset, Emitter &b,
-       Evaluator &constants, Evaluator &shapes)
+  Node(const NodeDescription &description, int64_t opset, LayerBuilder &b,
+       Interpreter &constants, Interpreter &shapes)
       : b(b), opset(opset), description(description), constants(constants),
         shapes(shapes) {}
 
-  /// Checks the inputs against `converter`, and runs it.
-  LogicalResult convertWith(const Converter &converter);
+  /// Checks the inputs against `op`, and runs it.
+  LogicalResult importWith(const OpImporter &op);
   /// Checks that the attributes were all read, and were of the right kinds.
   LogicalResult checkAttributes();
 
@@ -64,9 +69,9 @@ public:
   /// Whether ONNX Runtime defines the op, which may differ from its namesake.
   bool isMicrosoft() const { return getOpType().starts_with("com.microsoft."); }
   size_t getNumOutputs() const { return description.outputs.size(); }
+  /// Fails if `tensor` is null, as it is once a fault has been reported.
   LogicalResult addOutput(Tensor tensor) {
-    outputs.push_back(tensor);
-    return success();
+    return success(bool(outputs.emplace_back(tensor)));
   }
 
   template <typename T>
@@ -121,17 +126,17 @@ public:
   void assertAll(Tensor tensor, function_ref<Value(Value)> test,
                  const Twine &message);
 
-  Emitter &b;
+  LayerBuilder &b;
   int64_t opset;
   SmallVector<Tensor> inputs, outputs;
 
 private:
   LogicalResult checkInput(size_t number, char kind, Tensor &first);
-  std::optional<Evaluator::Elements> evaluate(size_t input);
+  std::optional<HostTensor> evaluate(size_t input);
 
   const NodeDescription &description;
-  /// The second also knows the values of the inputs that the caller gave.
-  Evaluator &constants, &shapes;
+  /// `shapes` also knows the values that the caller gave for the inputs.
+  Interpreter &constants, &shapes;
   llvm::StringSet<> used;
 };
 

@@ -2,13 +2,14 @@
 
 #include "Import/Onnx/TensorReader.h"
 
-#include "Support/Blobs.h"
-#include "Support/Files.h"
-#include "Support/Limits.h"
+#include "Analysis/Limits.h"
+#include "Analysis/Names.h"
+#include "Builder/Tensors.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
 #include <onnx/onnx_pb.h>
@@ -16,13 +17,15 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
+using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 using ::onnx::TensorProto;
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-Expected<ElementType> ElementType::get(MLIRContext *context, int64_t code) {
+Expected<ElementType> quant_ops::onnx::readElementType(MLIRContext *context,
+                                                       int64_t code) {
   Builder b(context);
   // The codes are spelled out since the protobuf classes predate the last ones.
   const std::pair<int64_t, ElementType> types[] = {
@@ -50,9 +53,10 @@ Expected<ElementType> ElementType::get(MLIRContext *context, int64_t code) {
   for (const auto &[known, type] : types)
     if (known == code)
       return type;
-  return makeError("ONNX's element type " + Twine(code) +
-                   " is not supported; nor are strings, complex numbers and "
-                   "FNUZ floats");
+  return createStringError(
+      "ONNX's element type " + Twine(code) +
+      " is not supported; nor are strings, complex numbers and "
+      "FNUZ floats");
 }
 
 /// Whether `file` is under `folder`. Neither is resolved here, so a link in
@@ -96,8 +100,8 @@ static bool belongsToModel(StringRef file, StringRef modelPath) {
 /// Returns the real path of `location`, which must stay in the model's folder.
 static Expected<std::string> locate(StringRef location, StringRef modelPath) {
   auto makeEscapeError = [&] {
-    return makeError("its external data '" + location +
-                     "' is outside the model's folder");
+    return createStringError("its external data '" + location +
+                             "' is outside the model's folder");
   };
   SmallString<128> joined(location), real;
   path::remove_dots(joined, /*remove_dot_dot=*/true);
@@ -107,7 +111,7 @@ static Expected<std::string> locate(StringRef location, StringRef modelPath) {
   path::append(joined, location);
   if (location.contains('\0') || fs::real_path(joined, real) ||
       !fs::is_regular_file(real))
-    return makeError("its external data '" + joined + "' is missing");
+    return createStringError("its external data '" + joined + "' is missing");
   if (belongsToModel(real, modelPath))
     return real.str().str();
   return makeEscapeError();
@@ -124,7 +128,8 @@ readExternalData(const TensorProto &tensor, StringRef modelPath,
       location = value;
     else if ((key == "offset" && value.getAsInteger(10, offset)) ||
              (key == "length" && value.getAsInteger(10, length)))
-      return makeError("the " + key + " of its external data is not a number");
+      return createStringError("the " + key +
+                               " of its external data is not a number");
   }
   // A length of 0 is the same as none.
   if (length == 0)
@@ -134,14 +139,14 @@ readExternalData(const TensorProto &tensor, StringRef modelPath,
     return file.takeError();
   if (fs::file_size(*file, fileSize) || offset > fileSize ||
       length > fileSize - offset)
-    return makeError(
+    return createStringError(
         llvm::formatv("its external data is cut off: '{0}' has {1} "
                       "bytes, but {2} are needed from offset {3}",
                       location, fileSize, length, offset));
   auto buffer = llvm::MemoryBuffer::getFileSlice(*file, length, offset);
   if (!buffer)
-    return makeError("cannot read '" + location +
-                     "': " + buffer.getError().message());
+    return createStringError("cannot read '" + location +
+                             "': " + buffer.getError().message());
   return std::move(*buffer);
 }
 
@@ -176,14 +181,13 @@ TypedAttr TensorReader::makeAttribute(RankedTensorType type, StringRef bytes) {
       type, "weight" + std::to_string(numResources++), copyToBlob(data));
 }
 
-Expected<Constant> TensorReader::decode(TensorProto &tensor) {
-  Expected<ElementType> element =
-      ElementType::get(&context, tensor.data_type());
+Expected<TensorLiteral> TensorReader::decode(TensorProto &tensor) {
+  Expected<ElementType> element = readElementType(&context, tensor.data_type());
   if (!element)
     return element.takeError();
   auto shape = llvm::to_vector_of<int64_t>(tensor.dims());
   if (llvm::any_of(shape, [](int64_t size) { return size < 0; }))
-    return makeError("its shape has a negative size");
+    return createStringError("its shape has a negative size");
   if (Error error = limits::checkShape(shape))
     return error;
   auto type = RankedTensorType::get(shape, element->type);
@@ -203,19 +207,19 @@ Expected<Constant> TensorReader::decode(TensorProto &tensor) {
   }
   StringRef bytes = external ? external->getBuffer() : owned;
   if (static_cast<int64_t>(bytes.size()) != size)
-    return makeError(llvm::formatv(
+    return createStringError(llvm::formatv(
         "its data does not fit its shape: {0} takes {1} bytes, but it has {2}",
         type, size, bytes.size()));
   auto stored = isPacked
                     ? RankedTensorType::get(size, IntegerType::get(&context, 8))
                     : type;
-  return Constant{makeAttribute(stored, bytes), type, element->isUnsigned};
+  return TensorLiteral{makeAttribute(stored, bytes), type, element->isUnsigned};
 }
 
-Expected<Constant> TensorReader::read(TensorProto &tensor) {
-  Expected<Constant> constant = decode(tensor);
+Expected<TensorLiteral> TensorReader::read(TensorProto &tensor) {
+  Expected<TensorLiteral> constant = decode(tensor);
   if (!constant)
-    return makeError("tensor '" + escapeControls(tensor.name()) +
-                     "': " + toString(constant.takeError()));
+    return createStringError("tensor '" + escapeControls(tensor.name()) +
+                             "': " + toString(constant.takeError()));
   return constant;
 }

@@ -17,10 +17,10 @@ public:
       : context(context), modelPath(modelPath) {}
 
   /// Frees the data in `tensor`, so that the weights are never held twice.
-  llvm::Expected<Constant> read(::onnx::TensorProto &tensor);
+  llvm::Expected<TensorLiteral> read(::onnx::TensorProto &tensor);
 
 private:
-  llvm::Expected<Constant> decode(::onnx::TensorProto &tensor);
+  llvm::Expected<TensorLiteral> decode(::onnx::TensorProto &tensor);
   TypedAttr makeAttribute(RankedTensorType type, StringRef bytes);
 
   MLIRContext &context;

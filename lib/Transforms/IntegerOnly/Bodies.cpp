@@ -1,11 +1,9 @@
 //===- Bodies.cpp - The bodies of linalg ops in integers ------------------===//
 
-#include "Dialect/Scalars.h"
+#include "Analysis/Elements.h"
+#include "Builder/Generics.h"
 #include "Dialect/Shapes.h"
 #include "Transforms/IntegerOnly/FixedPoint.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Utils/Generics.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -14,16 +12,16 @@ using namespace mlir::quant_ops;
 
 namespace {
 /// Rebuilds the body of a linalg op with each float scalar as a `Fixed`.
-class BodyBuilder {
+class BodyConverter {
 public:
-  BodyBuilder(Sweep &sweep, ImplicitLocOpBuilder &b, FixedArithmetic arithmetic,
-              Block *body)
+  BodyConverter(Sweep &sweep, ImplicitLocOpBuilder &b,
+                FixedArithmetic arithmetic, Block *body)
       : sweep(sweep), b(b), arithmetic(arithmetic), body(body) {}
 
   FailureOr<Fixed> convert(Value value);
 
-  /// The block arguments, to begin with. Those that are only divided by are
-  /// here as their reciprocals.
+  /// The caller enters the block arguments. One that is only used as a divisor
+  /// is entered as its reciprocal.
   DenseMap<Value, Fixed> converted;
   DenseSet<Value> reciprocals;
 
@@ -49,7 +47,7 @@ private:
 };
 } // namespace
 
-FailureOr<Fixed> BodyBuilder::convert(Value value) {
+FailureOr<Fixed> BodyConverter::convert(Value value) {
   if (auto found = converted.find(value); found != converted.end())
     return found->second;
   if (std::optional<double> real = getSplatFloat(value)) {
@@ -70,7 +68,7 @@ FailureOr<Fixed> BodyBuilder::convert(Value value) {
 }
 
 /// Brings two values to one scale, at which their sum fits.
-FailureOr<std::pair<Fixed, Fixed>> BodyBuilder::align(Value lhs, Value rhs) {
+FailureOr<std::pair<Fixed, Fixed>> BodyConverter::align(Value lhs, Value rhs) {
   FailureOr<Fixed> x = convert(lhs), y = failed(x) ? x : convert(rhs);
   if (failed(y))
     return failure();
@@ -82,7 +80,8 @@ FailureOr<std::pair<Fixed, Fixed>> BodyBuilder::align(Value lhs, Value rhs) {
 }
 
 template <typename Fn>
-FailureOr<Fixed> BodyBuilder::combine(Value lhs, Value rhs, bool adds, Fn fn) {
+FailureOr<Fixed> BodyConverter::combine(Value lhs, Value rhs, bool adds,
+                                        Fn fn) {
   auto operands = align(lhs, rhs);
   if (failed(operands))
     return failure();
@@ -94,7 +93,7 @@ FailureOr<Fixed> BodyBuilder::combine(Value lhs, Value rhs, bool adds, Fn fn) {
   return result;
 }
 
-FailureOr<Fixed> BodyBuilder::scaleBy(Value value, double factor) {
+FailureOr<Fixed> BodyConverter::scaleBy(Value value, double factor) {
   FailureOr<Fixed> x = convert(value);
   if (failed(x))
     return failure();
@@ -111,7 +110,7 @@ FailureOr<Fixed> BodyBuilder::scaleBy(Value value, double factor) {
   return x;
 }
 
-FailureOr<Fixed> BodyBuilder::multiply(Value lhs, Value rhs) {
+FailureOr<Fixed> BodyConverter::multiply(Value lhs, Value rhs) {
   for (auto [value, other] : {std::pair(lhs, rhs), std::pair(rhs, lhs)})
     if (std::optional<double> factor = getSplatFloat(other))
       return scaleBy(value, *factor);
@@ -121,7 +120,7 @@ FailureOr<Fixed> BodyBuilder::multiply(Value lhs, Value rhs) {
   return arithmetic.multiply(b, *x, *y);
 }
 
-FailureOr<Fixed> BodyBuilder::divide(Value lhs, Value rhs) {
+FailureOr<Fixed> BodyConverter::divide(Value lhs, Value rhs) {
   if (std::optional<double> divisor = getSplatFloat(rhs)) {
     FailureOr<Fixed> x = scaleBy(lhs, 1 / *divisor);
     if (succeeded(x))
@@ -133,7 +132,7 @@ FailureOr<Fixed> BodyBuilder::divide(Value lhs, Value rhs) {
   return multiply(lhs, rhs);
 }
 
-FailureOr<Fixed> BodyBuilder::pick(Operation *op, Extremum extremum) {
+FailureOr<Fixed> BodyConverter::pick(Operation *op, Extremum extremum) {
   Value lhs = op->getOperand(extremum.operands[0]);
   Value rhs = op->getOperand(extremum.operands[1]);
   // A bound that is out of reach would only make the scale coarse.
@@ -149,7 +148,7 @@ FailureOr<Fixed> BodyBuilder::pick(Operation *op, Extremum extremum) {
   });
 }
 
-FailureOr<Fixed> BodyBuilder::compare(arith::CmpFOp op) {
+FailureOr<Fixed> BodyConverter::compare(arith::CmpFOp op) {
   // No integer is NaN, so the ordered and unordered predicates agree.
   StringRef name = stringifyEnum(op.getPredicate()).drop_front();
   auto predicate = arith::symbolizeCmpIPredicate(
@@ -170,13 +169,11 @@ FailureOr<Fixed> BodyBuilder::compare(arith::CmpFOp op) {
   return Fixed{arith::CmpIOp::create(b, *predicate, x.codes, y.codes)};
 }
 
-FailureOr<Fixed> BodyBuilder::cloneInteger(Operation *op) {
-  auto isFloat = [](Type type) {
-    return isa<FloatType>(getElementTypeOrSelf(type));
-  };
+FailureOr<Fixed> BodyConverter::cloneInteger(Operation *op) {
+
   if (op->getNumResults() != 1 || op->getNumRegions() ||
-      isFloat(op->getResult(0).getType()) ||
-      llvm::any_of(op->getOperandTypes(), isFloat))
+      isFloat(op->getResult(0)) ||
+      llvm::any_of(op->getOperandTypes(), hasFloats))
     return sweep.refuse(op->getName().getStringRef() +
                         " has an integer form only as a table, which needs the "
                         "op to be a function of one value of at most 8 bits");
@@ -190,7 +187,7 @@ FailureOr<Fixed> BodyBuilder::cloneInteger(Operation *op) {
   return Fixed{b.clone(*op, operands)->getResult(0)};
 }
 
-FailureOr<Fixed> BodyBuilder::convertOp(Operation *op) {
+FailureOr<Fixed> BodyConverter::convertOp(Operation *op) {
   auto x = [&](unsigned index) { return op->getOperand(index); };
   if (std::optional<Extremum> extremum = Extremum::match(op))
     return pick(op, *extremum);
@@ -318,9 +315,8 @@ quant_ops::buildInIntegers(Sweep &sweep, ImplicitLocOpBuilder &b,
                                   createInteger(b, arithmetic.getType(), 0))
                : createEmptyLike(b, init, element);
   FailureOr<Fixed> result;
-  auto body = [&, term = term, count = count](ImplicitLocOpBuilder &inner,
-                                              ValueRange arguments) -> Value {
-    BodyBuilder builder(sweep, inner, arithmetic, op.getBlock());
+  auto body = [&, term = term, count = count](ValueRange arguments) -> Value {
+    BodyConverter builder(sweep, b, arithmetic, op.getBlock());
     builder.reciprocals = reciprocals;
     for (auto [old, x, argument] :
          llvm::zip(op.getBlock()->getArguments(), inputs, arguments)) {
@@ -328,20 +324,21 @@ quant_ops::buildInIntegers(Sweep &sweep, ImplicitLocOpBuilder &b,
       if (!isa<FloatType>(old.getType()))
         builder.converted[old] = x;
       else if (!old.use_empty() && !getSplatConstant(old))
-        builder.converted[old] = arithmetic.center(inner, x);
+        builder.converted[old] = arithmetic.center(b, x);
     }
     result = builder.convert(term);
     if (failed(result) || !isSum)
       return failed(result) ? arguments.back() : result->codes;
     double scale = arithmetic.getFinestScale(result->getRange() * count);
-    result = arithmetic.rescale(inner, *result, std::max(scale, result->scale));
+    result = arithmetic.rescale(b, *result, std::max(scale, result->scale));
     result->bound *= count;
     result->error *= count;
-    return arith::AddIOp::create(inner, arguments.back(), result->codes);
+    return arith::AddIOp::create(b, arguments.back(), result->codes);
   };
-  Value codes = createGeneric(
-      b, llvm::map_to_vector(inputs, [](const Fixed &x) { return x.codes; }),
-      init, op.getIndexingMapsArray(), op.getIteratorTypesArray(), body);
+  Value codes = buildGenericLike(
+      b, op,
+      llvm::map_to_vector(inputs, [](const Fixed &x) { return x.codes; }), init,
+      body);
   if (succeeded(result))
     result->codes = codes;
   return result;

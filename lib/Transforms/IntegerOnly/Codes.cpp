@@ -1,15 +1,14 @@
 //===- Codes.cpp - Between quantized tensors and fixed point --------------===//
 
-#include "Transforms/IntegerOnly/Codes.h"
+#include "Transforms/IntegerOnly/FixedPoint.h"
 
+#include "Analysis/Parameters.h"
+#include "Builder/Generics.h"
 #include "Dialect/Constants.h"
-#include "Dialect/Scalars.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Rewrites.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Parameters.h"
-#include "Utils/Arithmetic.h"
-#include "Utils/Operand.h"
+#include "Lowering/Operand.h"
+#include "Numerics/Codes.h"
+#include "Transforms/Fusion/Accumulation.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -36,13 +35,14 @@ static std::pair<double, double> getScaleRange(Value quantized) {
 /// Builds `fn` of each element of `data`, which has the shape of `quantized`,
 /// with that element's zero point and its scale to the given `power`.
 static FailureOr<Value> mapWithConstants(
-    const Coder &coder, ImplicitLocOpBuilder &b, Value data, Value quantized,
-    int power,
+    const FixedPointQuantizer &quantizer, ImplicitLocOpBuilder &b, Value data,
+    Value quantized, int power,
     function_ref<Value(Value code, Value zeroPoint, Fixed factor)> fn) {
   QuantizedTensorType type = getQuantizedType(quantized);
   if (!type.getIndexMap())
-    return coder.sweep.refuse("it needs 64 bits, and for those a granularity "
-                              "must have an index map");
+    return quantizer.sweep.refuse(
+        "it needs 64 bits, and for those a granularity "
+        "must have an index map");
   SmallVector<double> factors;
   SmallVector<int64_t> zeroPoints;
   SmallVector<Parameter> parameters = *getConstantParameters(quantized);
@@ -55,8 +55,8 @@ static FailureOr<Value> mapWithConstants(
                              llvm::size(parameters));
   if (auto op = quantized.getDefiningOp<ParameterizedOpInterface>())
     shape.assign(ConstantData::get(op.getScale())->getShape());
-  Fixed scales = coder.arithmetic.createConstant(b, factors, shape);
-  Value offsets = coder.arithmetic.createCodes(b, zeroPoints, shape);
+  Fixed scales = quantizer.arithmetic.createConstant(b, factors, shape);
+  Value offsets = quantizer.arithmetic.createCodes(b, zeroPoints, shape);
   return mapWithParameters(b, data, type.getIndexMap(),
                            [&](Value code, ReadParameterFn read) {
                              Fixed factor = scales;
@@ -69,7 +69,8 @@ static FailureOr<Value> mapWithConstants(
 // Reading
 //===----------------------------------------------------------------------===//
 
-/// A bound on `abs(code - zeroPoint)`, which for i32 the type makes useless.
+/// Bounds `abs(code - zeroPoint)`. The type of an accumulator gives a useless
+/// bound, so its operands give one instead.
 static double getCodeBound(Sweep &sweep, Value quantized) {
   double bound = getMaxDistance(quantized);
   auto op = quantized.getDefiningOp<ProductOpInterface>();
@@ -91,9 +92,10 @@ static double getCodeBound(Sweep &sweep, Value quantized) {
 
 /// Brings the channels or blocks of `quantized` to one scale, in i32. Fails if
 /// f32 cannot hold that scale.
-static FailureOr<Fixed> readNarrow(const Coder &coder, ImplicitLocOpBuilder &b,
-                                   Value quantized, double range) {
-  float scale = coder.arithmetic.getFinestScale(range);
+static FailureOr<Fixed> readNarrow(const FixedPointQuantizer &quantizer,
+                                   ImplicitLocOpBuilder &b, Value quantized,
+                                   double range) {
+  float scale = quantizer.arithmetic.getFinestScale(range);
   if (!std::isnormal(scale))
     return failure();
   Value common = RequantizeOp::create(
@@ -101,25 +103,26 @@ static FailureOr<Fixed> readNarrow(const Coder &coder, ImplicitLocOpBuilder &b,
       getPerTensorType(getShapeOf(quantized), b.getI32Type(),
                        /*symmetric=*/true),
       quantized, createFloat(b, b.getF32Type(), scale), Value(), IntegerAttr(),
-      IntegerAttr(), coder.rounding);
+      IntegerAttr(), quantizer.rounding);
   // The multiplier and the two roundings cost half a unit each, at most.
   return Fixed{IntReprOp::create(b, common), scale,
-               coder.arithmetic.getLimit() + 256, 1.5 * scale};
+               quantizer.arithmetic.getLimit() + 256, 1.5 * scale};
 }
 
 /// The same in i64.
-static FailureOr<Fixed> readWide(const Coder &coder, ImplicitLocOpBuilder &b,
-                                 Value quantized, double bound) {
+static FailureOr<Fixed> readWide(const FixedPointQuantizer &quantizer,
+                                 ImplicitLocOpBuilder &b, Value quantized,
+                                 double bound) {
   Fixed result;
   auto body = [&](Value code, Value zeroPoint, Fixed scale) {
     code = resizeInteger(b, code, zeroPoint.getType(),
                          getQuantizedType(quantized).isUnsigned());
     code = arith::SubIOp::create(b, code, zeroPoint);
-    result = coder.arithmetic.multiply(b, {code, 1, bound}, scale);
+    result = quantizer.arithmetic.multiply(b, {code, 1, bound}, scale);
     return result.codes;
   };
   FailureOr<Value> codes =
-      mapWithConstants(coder, b, b.createOrFold<IntReprOp>(quantized),
+      mapWithConstants(quantizer, b, b.createOrFold<IntReprOp>(quantized),
                        quantized, /*power=*/1, body);
   if (failed(codes))
     return failure();
@@ -127,7 +130,8 @@ static FailureOr<Fixed> readWide(const Coder &coder, ImplicitLocOpBuilder &b,
   return result;
 }
 
-FailureOr<Fixed> Coder::read(ImplicitLocOpBuilder &b, Value quantized) const {
+FailureOr<Fixed> FixedPointQuantizer::read(ImplicitLocOpBuilder &b,
+                                           Value quantized) const {
   if (failed(checkParameters(sweep, quantized)))
     return failure();
   QuantizedTensorType type = getQuantizedType(quantized);
@@ -142,7 +146,7 @@ FailureOr<Fixed> Coder::read(ImplicitLocOpBuilder &b, Value quantized) const {
     x = arithmetic.isWide() ? readWide(*this, b, quantized, bound)
                             : readNarrow(*this, b, quantized, bound * coarsest);
   }
-  // Sums count as if they had 16 bits, since their own steps are tiny.
+  // An accumulator's own step is tiny, so it is taken to have 16 bits.
   if (succeeded(x))
     x->step = finest * std::max(1.0, bound * 0x1p-16);
   return x;
@@ -153,23 +157,25 @@ FailureOr<Fixed> Coder::read(ImplicitLocOpBuilder &b, Value quantized) const {
 //===----------------------------------------------------------------------===//
 
 /// Refuses if an input `x` may put the result of `op` too far off.
-static LogicalResult checkError(const Coder &coder, QuantizeOp op, Fixed x) {
+static LogicalResult checkError(const FixedPointQuantizer &quantizer,
+                                QuantizeOp op, Fixed x) {
   double step = getScaleRange(op).first;
   // Further from zero than this, the result saturates.
   double reach = std::min<double>(x.getRange() / step, getMaxDistance(op) + 1);
   double steps = x.error / step + x.relativeError * reach;
   if (steps <= kMaxStepsOff)
     return success();
-  return coder.sweep.refuse(llvm::formatv(
+  return quantizer.sweep.refuse(llvm::formatv(
       "in {0} bits its input may be off by {1:e2}, which is over {2:f1} of its "
       "step of {3:e2}; quantize the larger values that it comes from first",
-      coder.arithmetic.getType().getWidth(), steps * step, kMaxStepsOff, step));
+      quantizer.arithmetic.getType().getWidth(), steps * step, kMaxStepsOff,
+      step));
 }
 
 /// How far the first of two roundings moves an input with the given `scale`.
-static double getRoundingError(const Coder &coder, QuantizeOp op,
-                               double scale) {
-  return coder.rounding.getValue() == Rounding::Double
+static double getRoundingError(const FixedPointQuantizer &quantizer,
+                               QuantizeOp op, double scale) {
+  return quantizer.rounding.getValue() == Rounding::Double
              ? std::min(scale, getScaleRange(op).first / 4)
              : 0;
 }
@@ -181,8 +187,9 @@ static Value createRequantize(ImplicitLocOpBuilder &b, QuantizeOp op,
                               op.getQmaxAttr(), rounding);
 }
 
-FailureOr<Value> Coder::requantize(ImplicitLocOpBuilder &b, QuantizeOp op,
-                                   Value source, double error) const {
+FailureOr<Value> FixedPointQuantizer::requantize(ImplicitLocOpBuilder &b,
+                                                 QuantizeOp op, Value source,
+                                                 double error) const {
   if (failed(checkParameters(sweep, source)))
     return failure();
   Fixed x;
@@ -204,13 +211,13 @@ static FailureOr<Value> attachScale(ImplicitLocOpBuilder &b, Fixed x) {
       b, type, x.codes, createFloat(b, b.getF32Type(), scale), Value()));
 }
 
-static FailureOr<Value> quantizeWide(const Coder &coder,
+static FailureOr<Value> quantizeWide(const FixedPointQuantizer &quantizer,
                                      ImplicitLocOpBuilder &b, QuantizeOp op,
                                      Fixed x) {
-  const FixedArithmetic &arithmetic = coder.arithmetic;
+  const FixedArithmetic &arithmetic = quantizer.arithmetic;
   auto [qmin, qmax] = op.getCodeRange();
-  CodeRange range{op.getType().getStorageTensorType().getElementType(), qmin,
-                  qmax};
+  OutputCodes range{op.getType().getStorageTensorType().getElementType(), qmin,
+                    qmax};
   double error = 0;
   auto body = [&](Value code, Value zeroPoint, Fixed reciprocal) {
     Fixed element = x;
@@ -227,10 +234,10 @@ static FailureOr<Value> quantizeWide(const Coder &coder,
     return clampToCode(b, whole, zeroPoint, range);
   };
   FailureOr<Value> codes =
-      mapWithConstants(coder, b, x.codes, op, /*power=*/-1, body);
+      mapWithConstants(quantizer, b, x.codes, op, /*power=*/-1, body);
   x.error = error * getScaleRange(op).first;
   x.relativeError += kReciprocalError;
-  if (failed(codes) || failed(checkError(coder, op, x)))
+  if (failed(codes) || failed(checkError(quantizer, op, x)))
     return failure();
   return makeQuantized(
       b, op.getLoc(), op.getType(),
@@ -238,8 +245,8 @@ static FailureOr<Value> quantizeWide(const Coder &coder,
        op.getScale(), op.getZeroPoint()});
 }
 
-FailureOr<Value> Coder::quantize(ImplicitLocOpBuilder &b, QuantizeOp op,
-                                 Fixed x) const {
+FailureOr<Value> FixedPointQuantizer::quantize(ImplicitLocOpBuilder &b,
+                                               QuantizeOp op, Fixed x) const {
   if (arithmetic.isWide())
     return quantizeWide(*this, b, op, x);
   FailureOr<Value> source = attachScale(b, x);
@@ -251,8 +258,8 @@ FailureOr<Value> Coder::quantize(ImplicitLocOpBuilder &b, QuantizeOp op,
   return createRequantize(b, op, *source, rounding);
 }
 
-FailureOr<Value> Coder::dequantize(ImplicitLocOpBuilder &b, Fixed x,
-                                   Type type) const {
+FailureOr<Value> FixedPointQuantizer::dequantize(ImplicitLocOpBuilder &b,
+                                                 Fixed x, Type type) const {
   if (!arithmetic.isWide()) {
     FailureOr<Value> quantized = attachScale(b, x);
     if (failed(quantized))
@@ -261,12 +268,10 @@ FailureOr<Value> Coder::dequantize(ImplicitLocOpBuilder &b, Fixed x,
   }
   // No storage has 64 bits, and such a scale may be beyond f32.
   Type f64 = b.getF64Type(), element = getElementTypeOrSelf(type);
-  return createMap(
-      b, x.codes, element, [&](ImplicitLocOpBuilder &inner, ValueRange v) {
-        Value code = arith::SIToFPOp::create(inner, f64, v[0]);
-        Value real = arith::MulFOp::create(inner, code,
-                                           createFloat(inner, f64, x.scale));
-        return convertScalarToDtype(inner, inner.getLoc(), real, element,
-                                    /*isUnsignedCast=*/false);
-      });
+  return mapElements(b, x.codes, [&](ValueRange v) {
+    Value code = arith::SIToFPOp::create(b, f64, v[0]);
+    Value real = arith::MulFOp::create(b, code, createFloat(b, f64, x.scale));
+    return convertScalarToDtype(b, b.getLoc(), real, element,
+                                /*isUnsignedCast=*/false);
+  });
 }

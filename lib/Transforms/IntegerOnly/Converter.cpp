@@ -2,11 +2,11 @@
 
 #include "Transforms/IntegerOnly/Converter.h"
 
-#include "Dialect/Scalars.h"
+#include "Analysis/Elements.h"
+#include "Builder/Generics.h"
+#include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Moves.h"
+#include "Transforms/Storage/Moves.h"
 
 #include <cmath>
 
@@ -17,44 +17,43 @@ double Converter::getBiasError(Value value) const {
   return biases ? biases->getError(value) : 0;
 }
 
-const Table *Converter::getTable(Value value) {
+const LookupTable *Converter::getTable(Value value) {
   auto op = value.getDefiningOp<DequantizeOp>();
   if (op && !tables.contains(value))
-    if (std::optional<Table> table = Table::of(op))
-      tables[value] = std::make_unique<Table>(std::move(*table));
+    if (std::optional<LookupTable> table = LookupTable::of(op))
+      tables[value] = std::make_unique<LookupTable>(std::move(*table));
   auto found = tables.find(value);
   return found == tables.end() ? nullptr : found->second.get();
 }
 
 FailureOr<Fixed> Converter::buildFixed(ImplicitLocOpBuilder &b, Value value) {
   if (Value source = getDequantizedSource(value)) {
-    FailureOr<Fixed> x = coder.read(b, source);
+    FailureOr<Fixed> x = quantizer.read(b, source);
     if (succeeded(x))
       x->error += getBiasError(value);
     return x;
   }
-  const Table *table = getTable(value);
+  const LookupTable *table = getTable(value);
   if (!table && isFloatTensor(value))
     if (Element source = Element::of(value).skipCopies();
         source.value != value) {
       FailureOr<Fixed> x = getFixed(source.value);
       if (succeeded(x))
-        x->codes = createCopy(b, {x->codes, source.map}, value);
+        x->codes = buildElementwise(
+            b, getDestinationSizes(b, value),
+            [&](GenericBody &body) { return body.read(x->codes, source.map); });
       return x;
     }
-  std::optional<SmallVector<double>> reals = evaluateFloats(value);
-  if (table)
-    reals = llvm::map_to_vector(table->entries, [](Attribute entry) {
-      return cast<FloatAttr>(entry).getValueAsDouble();
-    });
+  std::optional<SmallVector<double>> reals =
+      table ? table->entries.getFloats() : evaluateFloats(value);
   if (!reals || !isFloatTensor(value))
     return sweep.refuse("an operand is float, and neither dequantized nor a "
                         "small constant");
   if (!llvm::all_of(*reals, [](double real) { return std::isfinite(real); }))
     return sweep.refuse("an operand is not always finite");
   if (!table)
-    return coder.arithmetic.createConstant(b, *reals, getShapeOf(value));
-  Fixed x = coder.arithmetic.createConstant(b, *reals, reals->size());
+    return quantizer.arithmetic.createConstant(b, *reals, getShapeOf(value));
+  Fixed x = quantizer.arithmetic.createConstant(b, *reals, reals->size());
   x.codes = table->buildLookup(b, x.codes);
   if (x.bound > 0)
     x.step = std::ldexp(x.getRange(), -8);
@@ -96,21 +95,21 @@ FailureOr<Fixed> Converter::buildOnStorage(ImplicitLocOpBuilder &b,
   if (!std::isfinite(range))
     return sweep.refuse("its result may hold a constant that is not finite");
 
-  const FixedArithmetic &arithmetic = coder.arithmetic;
+  const FixedArithmetic &arithmetic = quantizer.arithmetic;
   Type type = arithmetic.getType();
   Fixed result{{}, arithmetic.getFinestScale(range)};
   // Rescaling may round a code up by a little, and no code lies beyond this.
   result.bound = std::ceil(range / result.scale * (1 + 0x1p-19));
   IRMapping storage;
   for (auto [value, x] : data) {
-    auto body = [&, x = x](ImplicitLocOpBuilder &inner, ValueRange v) mutable {
+    auto body = [&, x = x](ValueRange v) mutable {
       x.codes = v[0];
-      x = arithmetic.rescale(inner, x, result.scale);
+      x = arithmetic.rescale(b, x, result.scale);
       result.error = std::max(result.error, x.error);
       result.step = std::min(result.step, x.step);
       return x.codes;
     };
-    storage.map(value, createMap(b, x.codes, type, body));
+    storage.map(value, mapElements(b, x.codes, body));
   }
   for (auto [value, real] : constants) {
     Value code =
@@ -130,7 +129,7 @@ FailureOr<Fixed> Converter::build(ImplicitLocOpBuilder &b, Operation *op) {
   if (!getStorageInputs(op).empty())
     return buildOnStorage(b, cast<StorageOpInterface>(op));
   if (auto linalgOp = dyn_cast<linalg::LinalgOp>(op))
-    return buildInIntegers(sweep, b, coder.arithmetic, linalgOp,
+    return buildInIntegers(sweep, b, quantizer.arithmetic, linalgOp,
                            [&](Value value) { return getFixed(value); });
   auto softmax = dyn_cast<linalg::SoftmaxOp>(op);
   if (!softmax || op->getNumResults() != 1)
@@ -139,7 +138,7 @@ FailureOr<Fixed> Converter::build(ImplicitLocOpBuilder &b, Operation *op) {
   FailureOr<Fixed> x = getFixed(softmax.getInput());
   if (failed(x))
     return failure();
-  return buildSoftmax(b, coder.arithmetic, *x, softmax.getDimension());
+  return buildSoftmax(b, quantizer.arithmetic, *x, softmax.getDimension());
 }
 
 LogicalResult Converter::convertQuantize(ImplicitLocOpBuilder &b,
@@ -148,49 +147,49 @@ LogicalResult Converter::convertQuantize(ImplicitLocOpBuilder &b,
     return failure();
   QuantizedTensorType type = op.getType();
   Value source = getDequantizedSource(op.getInput());
-  const Table *table = source ? nullptr : getTable(op.getInput());
+  const LookupTable *table = source ? nullptr : getTable(op.getInput());
   if (table && type.isPerTensor()) {
     Parameter parameter = getConstantParameters(op)->front();
-    auto codes = llvm::map_to_vector(table->entries, [&](Attribute entry) {
-      int64_t code =
-          parameter.quantize(cast<FloatAttr>(entry).getValueAsDouble(),
-                             op.getCodeRange(), op.getReciprocal());
-      return APInt(64, code, /*isSigned=*/true).trunc(type.getStorageWidth());
-    });
-    Value values = arith::ConstantOp::create(
-        b, DenseElementsAttr::get(
-               type.getStorageTensorType().clone(codes.size()), codes));
+    auto codes =
+        llvm::map_to_vector(table->entries.getFloats(), [&](double entry) {
+          int64_t code =
+              parameter.quantize(entry, op.getCodeRange(), op.getReciprocal());
+          return APInt(64, code, /*isSigned=*/true)
+              .trunc(type.getStorageWidth());
+        });
+    Value values = createConstant(
+        b, codes.size(), type.getStorageTensorType().getElementType(), codes);
+    Value storage = withHostAttributes(op, table->buildLookup(b, values));
     replacements[op] = makeQuantized(
-        b, op.getLoc(), type,
-        {table->buildLookup(b, values), op.getScale(), op.getZeroPoint()});
+        b, op.getLoc(), type, {storage, op.getScale(), op.getZeroPoint()});
     return success();
   }
 
   FailureOr<Value> result = failure();
   if (source && (getQuantizedType(source).isPerTensor() || type.isPerTensor()))
-    result = coder.requantize(b, op, source, getBiasError(op.getInput()));
+    result = quantizer.requantize(b, op, source, getBiasError(op.getInput()));
   else if (FailureOr<Fixed> x = getFixed(op.getInput()); succeeded(x))
-    result = coder.quantize(b, op, *x);
+    result = quantizer.quantize(b, op, *x);
   if (succeeded(result))
-    replacements[op] = *result;
+    replacements[op] = withHostAttributes(op, *result);
   return result;
 }
 
 /// A float table is built only once something other than a table needs it.
 bool Converter::tabulate(ImplicitLocOpBuilder &b, Operation *op) {
-  std::optional<Table> table =
-      Table::of(dyn_cast<linalg::LinalgOp>(op),
-                [&](Value value) { return getTable(value); });
+  std::optional<LookupTable> table =
+      LookupTable::of(dyn_cast<linalg::LinalgOp>(op),
+                      [&](Value value) { return getTable(value); });
   if (!table)
     return false;
   Value result = op->getResult(0);
   if (!isFloatTensor(result)) {
-    auto type = cast<ShapedType>(result.getType()).clone(table->entries.size());
-    replacements[op] = table->buildLookup(
-        b, arith::ConstantOp::create(
-               b, DenseElementsAttr::get(type, table->entries)));
+    const HostTensor &entries = table->entries;
+    Value values = createConstant(b, entries.shape, entries.elementType,
+                                  entries.getElements());
+    replacements[op] = withHostAttributes(op, table->buildLookup(b, values));
   }
-  tables[result] = std::make_unique<Table>(std::move(*table));
+  tables[result] = std::make_unique<LookupTable>(std::move(*table));
   return true;
 }
 
@@ -205,13 +204,14 @@ LogicalResult Converter::convert(Operation *op) {
   FailureOr<Fixed> x = build(b, op);
   if (failed(x))
     return failure();
+  withHostAttributes(op, x->codes);
   Value result = op->getResult(0);
   if (!isFloatTensor(result)) {
     replacements[op] = x->codes;
     return success();
   }
   fixed[result] = *x;
-  FailureOr<Value> reals = coder.dequantize(b, *x, result.getType());
+  FailureOr<Value> reals = quantizer.dequantize(b, *x, result.getType());
   if (succeeded(reals))
     replacements[op] = *reals;
   return reals;

@@ -2,8 +2,8 @@
 
 #include "Transforms/IntegerOnly/FixedPoint.h"
 
-#include "Dialect/Scalars.h"
-#include "Utils/Arithmetic.h"
+#include "Builder/Tensors.h"
+#include "Numerics/Scalars.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -126,8 +126,7 @@ Value FixedArithmetic::createCodes(ImplicitLocOpBuilder &b,
   auto bits = llvm::map_to_vector(codes, [&](int64_t code) {
     return APInt(type.getWidth(), code, /*isSigned=*/true);
   });
-  return arith::ConstantOp::create(
-      b, DenseElementsAttr::get(RankedTensorType::get(shape, type), bits));
+  return quant_ops::createConstant(b, shape, type, bits);
 }
 
 Fixed FixedArithmetic::createConstant(ImplicitLocOpBuilder &b,
@@ -146,10 +145,4 @@ Fixed FixedArithmetic::createConstant(ImplicitLocOpBuilder &b,
   });
   result.codes = createCodes(b, codes, shape);
   return result;
-}
-
-Value quant_ops::lookUp(ImplicitLocOpBuilder &b, Value table, Value position) {
-  if (!position.getType().isIndex())
-    position = arith::IndexCastUIOp::create(b, b.getIndexType(), position);
-  return tensor::ExtractOp::create(b, table, position);
 }

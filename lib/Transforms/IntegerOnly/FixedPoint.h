@@ -3,15 +3,16 @@
 #ifndef QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_FIXEDPOINT_H
 #define QUANT_OPS_LIB_TRANSFORMS_INTEGERONLY_FIXEDPOINT_H
 
-#include "Transforms/Support/Sweep.h"
+#include "Transforms/Sweep.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "quant-ops/Dialect/QuantOps.h"
 
 #include <cmath>
 
 namespace mlir::quant_ops {
 
-/// How many of its own steps a value may be off by before it is rounded to a
-/// code, or compared.
+/// The greatest error, in quantization steps, that a value may have when it is
+/// rounded to a code or compared.
 inline constexpr double kMaxStepsOff = 0.3;
 
 /// How far the reciprocal of a double is off, relative to itself.
@@ -49,8 +50,8 @@ public:
   IntegerType getType() const { return type; }
   bool isWide() const { return type.getWidth() == 64; }
 
-  /// What new values are scaled to: it leaves room for rounding, and for the
-  /// difference of two.
+  /// The greatest magnitude of a new code. It leaves room for rounding, and for
+  /// the difference of two codes.
   double getLimit() const { return isWide() ? 0x1p60 : 0x1p30 - 0x1p12; }
 
   /// The finest scale at which reals up to `range` stay within the limit.
@@ -66,7 +67,7 @@ public:
   /// Builds `x.codes * y.codes / 2^shift`, which must be within the limit.
   Value multiplyCodes(ImplicitLocOpBuilder &b, Fixed x, Fixed y,
                       int shift) const;
-  /// How many units that is off by at most.
+  /// The greatest error of `multiplyCodes`, in units of its result.
   double getRoundingError(int shift) const {
     return !shift ? 0 : isWide() ? 2.5 : 0.5;
   }
@@ -85,9 +86,6 @@ private:
 /// Builds `(value + 2^(amount - 1)) >> amount`.
 Value shiftAndRound(ImplicitLocOpBuilder &b, Value value, unsigned amount);
 
-/// Builds the element of the rank-1 `table` at the unsigned integer `position`.
-Value lookUp(ImplicitLocOpBuilder &b, Value table, Value position);
-
 /// Builds `op`, an elementwise op or a sum, in integers. `getFixed` gives its
 /// float operands. An integer result is returned as the codes.
 FailureOr<Fixed>
@@ -101,6 +99,34 @@ void recomposeSoftmax(Sweep &sweep, Operation *op);
 /// Builds the softmax of `x` along `axis`.
 Fixed buildSoftmax(ImplicitLocOpBuilder &b, FixedArithmetic arithmetic, Fixed x,
                    int64_t axis);
+
+/// Refuses parameters that integer arithmetic cannot work with.
+LogicalResult checkParameters(Sweep &sweep, Value quantized);
+
+/// Converts quantized tensors to fixed point and back. In i32 it builds a
+/// `requantize`, and in i64 a generic. A failure in i32 may give no reason,
+/// since i64 is tried next.
+struct FixedPointQuantizer {
+  FailureOr<Fixed> read(ImplicitLocOpBuilder &b, Value quantized) const;
+
+  /// Builds the result of `op` for the input `x`. Refuses if it could be off by
+  /// over `kMaxStepsOff`. The parameters of `op` must have been checked.
+  FailureOr<Value> quantize(ImplicitLocOpBuilder &b, QuantizeOp op,
+                            Fixed x) const;
+
+  /// As above, for an input that is the quantized tensor `source` and is off by
+  /// at most `error`. One of the two must be per tensor.
+  FailureOr<Value> requantize(ImplicitLocOpBuilder &b, QuantizeOp op,
+                              Value source, double error) const;
+
+  /// Builds `x` as floats, for the users that are not converted.
+  FailureOr<Value> dequantize(ImplicitLocOpBuilder &b, Fixed x,
+                              Type type) const;
+
+  Sweep &sweep;
+  FixedArithmetic arithmetic;
+  RoundingAttr rounding;
+};
 
 } // namespace mlir::quant_ops
 

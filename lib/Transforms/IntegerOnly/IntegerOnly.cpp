@@ -1,14 +1,15 @@
 //===- IntegerOnly.cpp - Leave no float arithmetic ------------------------===//
 
+#include "Analysis/Elements.h"
+#include "Builder/Generics.h"
 #include "Dialect/Constants.h"
+#include "Dialect/HostAttributes.h"
 #include "Transforms/IntegerOnly/Converter.h"
 #include "Transforms/Rewrites.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Moves.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Transforms/Storage/Moves.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "quant-ops/Transforms/Passes.h"
+#include "quant-ops/Transforms/Patterns.h"
 #include "llvm/ADT/EquivalenceClasses.h"
 #include "llvm/ADT/MapVector.h"
 
@@ -31,26 +32,13 @@ static LogicalResult report(Sweep &sweep, Operation *op) {
 /// Rewrites arith or math on tensors as the generic that the rest here reads.
 static void generalize(Sweep &sweep, Operation *op) {
   ImplicitLocOpBuilder b = sweep.at(op->getLoc());
-  Value shaped = op->getOperands().back();
-  Type element = getElementTypeOrSelf(op->getResult(0));
-  AffineMap all = Element::of(shaped).map;
-  auto maps = llvm::map_to_vector(op->getOperandTypes(), [&](Type type) {
-    return isa<TensorType>(type)
-               ? all
-               : AffineMap::get(all.getNumDims(), 0, b.getContext());
-  });
-  maps.push_back(all);
-  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange arguments) {
-    Operation *scalar = inner.clone(*op);
-    scalar->setOperands(arguments.drop_back());
-    scalar->getResult(0).setType(element);
+  Value generic = mapElements(b, op->getOperands(), [&](ValueRange elements) {
+    Operation *scalar = b.clone(*op);
+    scalar->setOperands(elements);
+    scalar->getResult(0).setType(getElementTypeOrSelf(op->getResult(0)));
     return scalar->getResult(0);
-  };
-  sweep.replace(op, createGeneric(b, op->getOperands(),
-                                  createEmptyLike(b, shaped, element), maps,
-                                  SmallVector(all.getNumDims(),
-                                              utils::IteratorType::parallel),
-                                  body));
+  });
+  sweep.replaceOp(op, withHostAttributes(op, generic));
 }
 
 /// Quantizes float weights now, rather than on each run.
@@ -105,7 +93,7 @@ static DenseSet<Operation *> findFeeders(Operation *root) {
 //===----------------------------------------------------------------------===//
 
 /// Whether `op` itself, or the body of a linalg op, reads a dequantized value.
-static bool readsDequantized(Operation *op, const Origins &origins) {
+static bool readsDequantized(Operation *op, Origins &origins) {
   auto reads = [&](Operation *reader) {
     return llvm::any_of(reader->getOperands(), [&](Value operand) {
       return origins.isDequantized(operand);
@@ -118,7 +106,7 @@ static bool readsDequantized(Operation *op, const Origins &origins) {
 }
 
 static LogicalResult convertProducts(Sweep &sweep, RoundedBiases &biases) {
-  Origins origins(sweep.getRoot());
+  Origins origins;
   DenseSet<Operation *> products;
   sweep.forEach([&](Operation *op) {
     if (isa<ProductOpInterface>(op) && origins.isDequantized(op->getResult(0)))
@@ -134,7 +122,7 @@ static LogicalResult convertProducts(Sweep &sweep, RoundedBiases &biases) {
 
 /// The float ops on a path from a dequantize to another op of quant_ops.
 static SmallVector<Operation *> findFloatOps(Sweep &sweep) {
-  Origins origins(sweep.getRoot());
+  Origins origins;
   DenseSet<Operation *> feeders = findFeeders(sweep.getRoot());
   SmallVector<Operation *> ops;
   sweep.forEach([&](Operation *op) {
@@ -255,9 +243,9 @@ static LogicalResult convertFloatOps(Sweep &sweep, Rounding rounding,
       [&](Operation *op) {
         Converter &converter = isWide.contains(op) ? wide : narrow;
         if (op->use_empty())
-          sweep.eraseUnused({op});
+          sweep.eraseIfUnused(op);
         else if (Value value = converter.getReplacement(op))
-          sweep.replace(op, value);
+          sweep.replaceOp(op, value);
       },
       Sweep::Order::Backward);
   return success();
@@ -276,13 +264,9 @@ static LogicalResult useFixedPoint(Sweep &sweep, Rounding rounding) {
 }
 
 namespace {
-struct IntegerOnly : quant_ops::impl::IntegerOnlyPassBase<IntegerOnly> {
+struct IntegerOnly
+    : RewritePass<quant_ops::impl::IntegerOnlyPassBase<IntegerOnly>> {
   using Base::Base;
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    addRewriteDependencies(registry);
-    registry.insert<math::MathDialect>();
-  }
 
   void runOnOperation() override {
     Sweep sweep(getOperation());

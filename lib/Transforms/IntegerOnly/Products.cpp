@@ -1,13 +1,13 @@
 //===- Products.cpp - Products with any bias as accumulators --------------===//
 
-#include "Transforms/IntegerOnly/Products.h"
+#include "Transforms/IntegerOnly/Converter.h"
 
+#include "Analysis/Elements.h"
+#include "Analysis/Parameters.h"
+#include "Builder/Generics.h"
 #include "Dialect/Constants.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/Rewrites.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Parameters.h"
+#include "Transforms/Fusion/Accumulation.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 #include <cmath>
@@ -18,17 +18,13 @@ using namespace mlir::quant_ops;
 /// Builds the sum of `sums` and a `bias` that lies along `axis`.
 static Value addBias(ImplicitLocOpBuilder &b, Value sums, Value bias,
                      unsigned axis) {
-  Type element = getElementTypeOrSelf(sums);
-  AffineMap all = Element::of(sums).map;
-  return createGeneric(
-      b, {sums, bias}, createEmptyLike(b, sums, element),
-      {all, all.getSubMap(axis), all},
-      SmallVector(all.getNumDims(), utils::IteratorType::parallel),
-      [&](ImplicitLocOpBuilder &inner, ValueRange v) -> Value {
-        Value addend =
-            convertScalarToDtype(inner, inner.getLoc(), v[1], element,
-                                 /*isUnsignedCast=*/false);
-        return arith::AddFOp::create(inner, v[0], addend);
+  return buildElementwise(
+      b, getDestinationSizes(b, sums), [&](GenericBody &body) -> Value {
+        Value sum = body.read(sums);
+        Value addend = convertScalarToDtype(
+            b, b.getLoc(), body.read(bias, b.getAffineDimExpr(axis)),
+            sum.getType(), /*isUnsignedCast=*/false);
+        return arith::AddFOp::create(b, sum, addend);
       });
 }
 
@@ -49,18 +45,11 @@ static std::optional<SmallVector<double>> getRealBias(Value bias) {
   Value source = getDequantizedSource(bias);
   if (!source)
     return evaluateFloats(bias);
-  auto parameters = getConstantParameters(source);
-  Operation *make = source.getDefiningOp();
-  if (!parameters || !isa<MakePerTensorOp, MakePerChannelOp>(make))
-    return std::nullopt;
-  std::optional<ConstantData> codes = ConstantData::get(make->getOperand(0));
+  auto codes = getCentredCodes(source);
   if (!codes)
     return std::nullopt;
-  bool isUnsigned = getQuantizedType(source).isUnsigned();
-  return llvm::map_to_vector(llvm::seq(codes->size()), [&](int64_t i) {
-    Parameter p = (*parameters)[i % parameters->size()];
-    return double(codes->getInteger(i, isUnsigned) - p.zeroPoint) * p.scale;
-  });
+  return llvm::map_to_vector(
+      *codes, [](auto code) { return code.first * code.second; });
 }
 
 LogicalResult RoundedBiases::useAccumulators(Sweep &sweep,
@@ -104,11 +93,9 @@ Value RoundedBiases::buildCorrected(Value value) const {
   ImplicitLocOpBuilder b(value.getLoc(), value.getContext());
   b.setInsertionPointAfterValue(value);
   ArrayRef<float> lost = remainders.at(value);
-  auto type = RankedTensorType::get(llvm::size(lost), b.getF32Type());
+
   auto product =
       getDequantizedSource(value).getDefiningOp<ProductOpInterface>();
-  return addBias(
-      b, value,
-      arith::ConstantOp::create(b, DenseElementsAttr::get(type, lost)),
-      product.getResultChannelAxis());
+  return addBias(b, value, createConstant(b, lost.size(), b.getF32Type(), lost),
+                 product.getResultChannelAxis());
 }

@@ -1,14 +1,11 @@
 //===- Softmax.cpp - Softmax in integers ----------------------------------===//
 
-#include "Dialect/Scalars.h"
+#include "Analysis/Elements.h"
+#include "Builder/Generics.h"
+#include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
 #include "Transforms/IntegerOnly/FixedPoint.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Utils/Arithmetic.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-
-#include <cmath>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -61,9 +58,10 @@ void quant_ops::recomposeSoftmax(Sweep &sweep, Operation *op) {
   sweep.setInsertionPoint(op);
   ImplicitLocOpBuilder b = sweep.at(op->getLoc());
   Value init = createEmptyLike(b, x.value, x.getType());
-  sweep.replace(
-      op, linalg::SoftmaxOp::create(b, init.getType(), x.value, init, *axis)
-              ->getResult(0));
+  auto softmax =
+      linalg::SoftmaxOp::create(b, init.getType(), x.value, init, *axis);
+  forwardHostAttributes(op, softmax);
+  sweep.replaceOp(op, softmax);
 }
 
 /// Probabilities have this many bits after the point, and so have exponentials
@@ -108,7 +106,9 @@ public:
           withConstant<arith::ShRUIOp>(b, distance, shift + 8 * byte);
       if (byte + 1 < tables.size())
         position = withConstant<arith::AndIOp>(b, position, 255);
-      Fixed factor{lookUp(b, table, position), 1, std::ldexp(1, bits)};
+      position = arith::IndexCastUIOp::create(b, b.getIndexType(), position);
+      Fixed factor{tensor::ExtractOp::create(b, table, position), 1,
+                   std::ldexp(1, bits)};
       if (byte)
         factor.codes = arithmetic.multiplyCodes(b, product, factor, bits);
       product = factor;
@@ -163,96 +163,77 @@ static Value buildReciprocal(ImplicitLocOpBuilder &b, Value sum) {
   return ShRUIOp::create(b, refined, excess);
 }
 
-/// Builds the reduction of `input` along `axis`, from the scalar `start`.
-static Value reduceRows(ImplicitLocOpBuilder &b, Value input, int64_t axis,
-                        Value start, ElementFn fn) {
-  AffineMap all = Element::of(input).map;
-  auto sizes = tensor::getMixedSizes(b, b.getLoc(), input);
-  sizes.erase(sizes.begin() + axis);
-  Value empty = tensor::EmptyOp::create(b, sizes, start.getType());
-  SmallVector iterators(all.getNumDims(), utils::IteratorType::parallel);
-  iterators[axis] = utils::IteratorType::reduction;
-  return createGeneric(b, input, createFilledLike(b, empty, start),
-                       {all, all.dropResult(axis)}, iterators, fn);
-}
-
 /// Builds the sums of `weights` as i64 with `kFractionBits`. The halves of wide
 /// weights are summed apart, so that no length of a row can overflow.
 static Value sumWeights(ImplicitLocOpBuilder &b, Value weights, int64_t axis) {
-  using Builder = ImplicitLocOpBuilder;
   Type i64 = b.getI64Type();
-  auto sum = [&](function_ref<Value(Builder &, Value)> getTerm) {
-    return reduceRows(b, weights, axis, createInteger(b, i64, 0),
-                      [&](Builder &inner, ValueRange v) -> Value {
-                        return arith::AddIOp::create(inner, v[1],
-                                                     getTerm(inner, v[0]));
+  auto sum = [&](function_ref<Value(Value)> getTerm) {
+    return reduceDims(b, weights, axis, createInteger(b, i64, 0),
+                      [&](Value weight, Value total) {
+                        return arith::AddIOp::create(b, total, getTerm(weight));
                       });
   };
   if (getElementTypeOrSelf(weights) != i64)
-    return sum([&](Builder &inner, Value weight) {
-      return resizeInteger(inner, weight, i64, /*isUnsigned=*/true);
+    return sum([&](Value weight) {
+      return resizeInteger(b, weight, i64, /*isUnsigned=*/true);
     });
-  Value high = sum([](Builder &inner, Value weight) {
-    return withConstant<arith::ShRSIOp>(inner, weight, kFractionBits);
+  Value high = sum([&](Value weight) {
+    return withConstant<arith::ShRSIOp>(b, weight, kFractionBits);
   });
-  Value low = sum([](Builder &inner, Value weight) {
-    return withConstant<arith::AndIOp>(inner, weight,
+  Value low = sum([&](Value weight) {
+    return withConstant<arith::AndIOp>(b, weight,
                                        llvm::maxUIntN(kFractionBits));
   });
-  AffineMap all = Element::of(high).map;
-  return createGeneric(
-      b, {high, low}, createEmptyLike(b, high, i64), {all, all, all},
-      SmallVector(all.getNumDims(), utils::IteratorType::parallel),
-      [](Builder &inner, ValueRange v) -> Value {
-        return arith::AddIOp::create(inner, v[0],
-                                     shiftAndRound(inner, v[1], kFractionBits));
-      });
+  return mapElements(b, {high, low}, [&](ValueRange v) {
+    return arith::AddIOp::create(b, v[0],
+                                 shiftAndRound(b, v[1], kFractionBits));
+  });
 }
 
 Fixed quant_ops::buildSoftmax(ImplicitLocOpBuilder &b,
                               FixedArithmetic arithmetic, Fixed x,
                               int64_t axis) {
   using namespace arith;
-  using Builder = ImplicitLocOpBuilder;
-  IntegerType type = arithmetic.getType(), i32 = b.getI32Type(),
-              i64 = b.getI64Type();
-  AffineMap all = Element::of(x.codes).map;
-  auto withRow = [&](Value input, Value row, Type element, ElementFn fn) {
-    return createGeneric(
-        b, {input, row}, createEmptyLike(b, input, element),
-        {all, all.dropResult(axis), all},
-        SmallVector(all.getNumDims(), utils::IteratorType::parallel), fn);
+  IntegerType type = arithmetic.getType(), i64 = b.getI64Type();
+  // Combines each element of `input` with the value that `rows` has for its
+  // row.
+  auto mapWithRow = [&](Value input, Value rows,
+                        function_ref<Value(Value, Value)> fn) {
+    AffineMap toRow = Element::of(input).map.dropResult(axis);
+    return buildElementwise(b, getDestinationSizes(b, input),
+                            [&](GenericBody &body) {
+                              Value element = body.read(input);
+                              return fn(element, body.read(rows, toRow));
+                            });
   };
-  auto widen = [&](Builder &inner, Value code) {
-    return resizeInteger(inner, code, type, x.isUnsigned);
+  auto widen = [&](Value code) {
+    return resizeInteger(b, code, type, x.isUnsigned);
   };
 
   Value lowest = createInteger(b, type, llvm::minIntN(type.getWidth()));
-  Value maxima = reduceRows(
-      b, x.codes, axis, lowest, [&](Builder &inner, ValueRange v) -> Value {
-        return MaxSIOp::create(inner, v[1], widen(inner, v[0]));
+  Value maxima =
+      reduceDims(b, x.codes, axis, lowest, [&](Value code, Value maximum) {
+        return MaxSIOp::create(b, maximum, widen(code));
       });
   double span =
       std::ldexp(1, getElementTypeOrSelf(x.codes).getIntOrFloatBitWidth());
   Exponential exp(b, arithmetic, x.scale, std::min(2 * x.bound, span - 1));
-  Value weights =
-      withRow(x.codes, maxima, type, [&](Builder &inner, ValueRange v) {
-        return exp.build(inner,
-                         SubIOp::create(inner, v[1], widen(inner, v[0])));
-      });
-  Value reciprocals = createMap(
-      b, sumWeights(b, weights, axis), i64, [&](Builder &inner, ValueRange v) {
-        // An empty row has no sum to divide by.
-        Value one = createInteger(inner, i64, 1 << kFractionBits);
-        return buildReciprocal(inner, MaxSIOp::create(inner, v[0], one));
-      });
-  Value codes = withRow(
-      weights, reciprocals, i32, [&](Builder &inner, ValueRange v) -> Value {
-        Value weight = arithmetic.isWide()
-                           ? shiftAndRound(inner, v[0], kFractionBits)
-                           : ExtUIOp::create(inner, i64, v[0]);
-        Value product = MulIOp::create(inner, weight, v[1]);
-        return TruncIOp::create(inner, i32, shiftAndRound(inner, product, 31));
+  Value weights = mapWithRow(x.codes, maxima, [&](Value code, Value maximum) {
+    return exp.build(b, SubIOp::create(b, maximum, widen(code)));
+  });
+  Value sums = sumWeights(b, weights, axis);
+  Value reciprocals = mapElements(b, sums, [&](ValueRange sum) {
+    // An empty row has no sum to divide by.
+    Value one = createInteger(b, i64, 1 << kFractionBits);
+    return buildReciprocal(b, MaxSIOp::create(b, sum[0], one));
+  });
+  Value codes =
+      mapWithRow(weights, reciprocals, [&](Value weight, Value reciprocal) {
+        weight = arithmetic.isWide() ? shiftAndRound(b, weight, kFractionBits)
+                                     : ExtUIOp::create(b, i64, weight);
+        Value product = MulIOp::create(b, weight, reciprocal);
+        return TruncIOp::create(b, b.getI32Type(),
+                                shiftAndRound(b, product, 31));
       });
 
   // Exponents that are off change a weight and the sum by a factor each. The

@@ -1,18 +1,18 @@
 //===- Tables.cpp - Functions of one narrow value -------------------------===//
 
-#include "Transforms/IntegerOnly/Tables.h"
+#include "Transforms/IntegerOnly/Converter.h"
 
-#include "Dialect/Scalars.h"
+#include "Analysis/Elements.h"
+#include "Analysis/Parameters.h"
+#include "Builder/Generics.h"
 #include "Dialect/Shapes.h"
-#include "Transforms/IntegerOnly/FixedPoint.h"
-#include "Transforms/Support/Elements.h"
-#include "Transforms/Support/Evaluate.h"
-#include "Transforms/Support/Parameters.h"
+#include "Eval/Interpreter.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-std::optional<Table> Table::of(DequantizeOp op) {
+std::optional<LookupTable> LookupTable::of(DequantizeOp op) {
   QuantizedTensorType type = op.getInput().getType();
   unsigned width = type.getStorageWidth();
   auto parameters = getConstantParameters(op.getInput());
@@ -21,69 +21,82 @@ std::optional<Table> Table::of(DequantizeOp op) {
     return std::nullopt;
   // Codes that cannot occur must not make the function look unbounded.
   auto [qmin, qmax] = getCodeRange(op.getInput());
-  Table table{op.getInput(), {}};
+  SmallVector<Attribute> entries;
   for (Parameter parameter : *parameters)
     for (int64_t bits : llvm::seq(1 << width)) {
       int64_t code = type.isUnsigned() ? bits : llvm::SignExtend64(bits, width);
-      table.entries.push_back(
+      entries.push_back(
           FloatAttr::get(op.getType().getElementType(),
                          parameter.dequantize(std::clamp(code, qmin, qmax))));
     }
-  return table;
+  return LookupTable{op.getInput(),
+                     {op.getType().clone(entries.size()), entries}};
 }
 
-std::optional<Table> Table::of(linalg::LinalgOp op,
-                               function_ref<const Table *(Value)> getTable) {
-  if (!isElementwise(op))
+std::optional<LookupTable>
+LookupTable::of(linalg::LinalgOp op,
+                function_ref<const LookupTable *(Value)> getTable) {
+  if (!isElementwise(op) ||
+      !llvm::all_of(op.getBlock()->without_terminator(), isScalarOp))
     return std::nullopt;
-  SmallVector<Attribute> arguments;
-  SmallVector<std::pair<unsigned, Value>> varying;
+  Block &body = *op.getBlock();
+  HostValues values;
+  auto addSplat = [&](Value scalar) {
+    TypedAttr splat = getSplatConstant(scalar);
+    if (splat)
+      values.try_emplace(scalar, splat.getType(), toLane(splat));
+    return bool(splat);
+  };
+  SmallVector<OpOperand *> varying;
+  Value source;
   for (OpOperand *input : op.getDpsInputOperands()) {
-    if (arguments.emplace_back(getSplatConstant(input->get())))
+    if (addSplat(op.getMatchingBlockArgument(input)))
       continue;
     if (!getMapFromResult(op, input).isIdentity() ||
         getShapeOf(input->get()) != getShapeOf(op->getResult(0)))
       return std::nullopt;
-    varying.emplace_back(input->getOperandNumber(), input->get());
-  }
-  // An op of two tensors is common, and their tables would be built in vain.
-  Value source;
-  for (Value input : llvm::make_second_range(varying))
-    if (Value next = getDequantizedSource(input))
+    // An op of two tensors is common, and their tables would be built in vain.
+    if (Value next = getDequantizedSource(input->get()))
       if (Value first = std::exchange(source, next); first && first != next)
         return std::nullopt;
-  SmallVector<const Table *> tables;
-  for (Value input : llvm::make_second_range(varying))
-    if (!tables.emplace_back(getTable(input)) ||
-        tables.back()->source != tables.front()->source)
+    varying.push_back(input);
+  }
+  const LookupTable *last = nullptr;
+  for (OpOperand *input : varying) {
+    const LookupTable *table = getTable(input->get());
+    if (!table || (last && table->source != last->source))
       return std::nullopt;
-  if (tables.empty())
+    values.try_emplace(op.getMatchingBlockArgument(input), table->entries);
+    last = table;
+  }
+  SetVector<Value> outer;
+  getUsedValuesDefinedAbove(op->getRegions(), outer);
+  if (!last || !llvm::all_of(outer, [&](Value value) {
+        return !isa<ShapedType>(value.getType()) && addSplat(value);
+      }))
     return std::nullopt;
 
-  Table result{tables.front()->source, {}};
-  for (size_t entry : llvm::seq(tables.front()->entries.size())) {
-    for (auto [input, table] : llvm::zip(varying, tables))
-      arguments[input.first] = table->entries[entry];
-    if (!result.entries.emplace_back(evaluateBody(*op.getBlock(), arguments)))
-      return std::nullopt;
-  }
-  return result;
+  Value yielded = body.getTerminator()->getOperand(0);
+  std::optional<HostTensor> entries = runElementwise(
+      body.without_terminator(), yielded,
+      RankedTensorType::get(last->entries.shape, yielded.getType()), values);
+  return entries ? std::optional(LookupTable{last->source, *entries})
+                 : std::nullopt;
 }
 
-Value Table::buildLookup(ImplicitLocOpBuilder &b, Value values) const {
+Value LookupTable::buildLookup(ImplicitLocOpBuilder &b, Value values) const {
   QuantizedTensorType type = getQuantizedType(source);
   auto perChannel = dyn_cast<PerChannelAttr>(type.getGranularity());
-  auto body = [&](ImplicitLocOpBuilder &inner, ValueRange codes) {
-    Type index = inner.getIndexType();
-    Value position = arith::IndexCastUIOp::create(inner, index, codes[0]);
-    if (perChannel) {
-      Value channel = linalg::IndexOp::create(inner, perChannel.getAxis());
-      Value length = createInteger(inner, index, 1 << type.getStorageWidth());
-      position = arith::AddIOp::create(
-          inner, arith::MulIOp::create(inner, channel, length), position);
-    }
-    return lookUp(inner, values, position);
-  };
-  return createMap(b, b.createOrFold<IntReprOp>(source),
-                   getElementTypeOrSelf(values), body);
+  Value codes = b.createOrFold<IntReprOp>(source);
+  return buildElementwise(
+      b, getDestinationSizes(b, codes), [&](GenericBody &body) {
+        Index position(b, arith::IndexCastUIOp::create(b, b.getIndexType(),
+                                                       body.read(codes))
+                              .getResult());
+        if (perChannel)
+          position = body.getIndex(perChannel.getAxis()) *
+                         (1 << type.getStorageWidth()) +
+                     position;
+        return extractElement(b, values, position);
+      });
 }

@@ -46,3 +46,11 @@ func.func @tiny(%x: f8E5M2) -> f8E5M2 {
   %y = arith.addf %x, %x : f8E5M2
   return %y : f8E5M2
 }
+
+// -----
+
+func.func @nibbles(%buffer: memref<8xi4>, %i: index) -> vector<4xi4> {
+  // expected-error @below {{a vector in memory needs elements of whole bytes, but this is 'vector<4xi4>'}}
+  %0 = vector.load %buffer[%i] : memref<8xi4>, vector<4xi4>
+  return %0 : vector<4xi4>
+}

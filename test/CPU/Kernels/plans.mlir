@@ -3,7 +3,7 @@
 // RUN: %{plan}=target=avx512-vnni | FileCheck %s --check-prefixes=CHECK,VNNI
 // RUN: %{plan}=target=portable | FileCheck %s --check-prefix=PORTABLE
 // RUN: not %{plan}=target=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// PORTABLE-NOT: algorithm = winograd
+// PORTABLE-NOT: kernel winograd
 // UNKNOWN: error: the target (z80) must be one of avx512-vnni, avx512, avx-vnni, avx2
 
 !x = !quant_ops.tensor<1x28x28x128xui8, symmetric>
@@ -13,8 +13,8 @@
 // The larger tile needs sums below 2^25. 1152 * 255 * 114 is, and with 115 it
 // is not.
 // CHECK-LABEL: @winograd_needs_room
-// AVX2: algorithm = winograd{{.*}} winograd_side = 4
-// AVX2: algorithm = winograd{{.*}} winograd_side = 2
+// AVX2: kernel winograd{{.*}} winograd_side(4)
+// AVX2: kernel winograd{{.*}} winograd_side(2)
 func.func @winograd_needs_room(%x: !x, %s: f32) -> (!y, !y) {
   %small = arith.constant dense<114> : tensor<64x128x3x3xi8>
   %large = arith.constant dense<115> : tensor<64x128x3x3xi8>
@@ -31,11 +31,12 @@ func.func @winograd_needs_room(%x: !x, %s: f32) -> (!y, !y) {
 
 // Without VNNI, bytes are multiplied only where no pair can saturate.
 // CHECK-LABEL: @bytes_must_not_saturate
-// CHECK: step = quads
-// AVX2: step = pairs
-// VNNI: step = quads
-// AVX2: step = pairs
-// VNNI: step = quads
+// AVX2: instruction("pmaddubsw")
+// VNNI: instruction("vpdpbusd")
+// AVX2: instruction("pmaddwd")
+// VNNI: instruction("vpdpbusd")
+// AVX2: instruction("pmaddwd")
+// VNNI: instruction("vpdpbusd")
 func.func @bytes_must_not_saturate(%x: !a, %s: f32, %unknown: !b) -> (!c, !c, !c) {
   %small = arith.constant dense<-64> : tensor<64x32xi8>
   %large = arith.constant dense<65> : tensor<64x32xi8>
@@ -48,8 +49,8 @@ func.func @bytes_must_not_saturate(%x: !a, %s: f32, %unknown: !b) -> (!c, !c, !c
 }
 
 // CHECK-LABEL: @depthwise
-// AVX2: algorithm = channelwise, step = pairs
-// VNNI: algorithm = channelwise, step = quads
+// AVX2: kernel channelwise target("avx2") instruction("pmaddwd")
+// VNNI: kernel channelwise target("avx512-vnni") instruction("vpdpbusd")
 func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32> {
   %0 = quant_ops.conv %x, %w {channels_last, groups = 128} : (!x, !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32>
   return %0 : tensor<1x26x26x128xf32>
@@ -58,8 +59,11 @@ func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> 
 !blocks = !quant_ops.tensor<64x32xi4, per_block<32, 1>, symmetric>
 
 // CHECK-LABEL: @weight_only
-// CHECK: step = float{{.*}} block_size = 32, stages_weights = false
-// CHECK: step = float{{.*}} block_size = 32, stages_weights = true
+// CHECK: instruction("mla.f32")
+// CHECK-NOT: predecode
+// CHECK: block_size(32)
+// CHECK: instruction("mla.f32"){{.*}} predecode
+// CHECK: block_size(32)
 func.func @weight_only(%one: tensor<1x64xf32>, %many: tensor<?x64xf32>, %w: !blocks) -> (tensor<1x32xf32>, tensor<?x32xf32>) {
   %0 = quant_ops.matmul %one, %w : (tensor<1x64xf32>, !blocks) -> tensor<1x32xf32>
   %1 = quant_ops.matmul %many, %w : (tensor<?x64xf32>, !blocks) -> tensor<?x32xf32>

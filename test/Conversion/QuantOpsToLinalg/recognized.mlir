@@ -1,5 +1,5 @@
 // Upstream recognizes the integer core, and turning it into a named op keeps its
-// values: unsigned codes are widened outside it.
+// values: unsigned codes are made signed outside it.
 // RUN: quant-opt %s --convert-quant-ops-to-linalg --linalg-specialize-generic-ops -o %t.mlir
 // RUN: FileCheck %s --input-file=%t.mlir
 // RUN: %{save} %t "uint8([[255, 255, 255, 255]])" "int8([[127], [127], [127], [127]])"

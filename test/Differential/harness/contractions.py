@@ -291,3 +291,28 @@ def real_conv(p):
 
 def real_matmul(p):
     real_form(p, any_matmul(p.choices))
+
+
+def block_layer(p):
+    """A linear layer of a language model, large enough to be lowered to loops."""
+    c = p.choices
+    m, n = c.pick("m", [1, 2, 5, 17]), c.pick("n", [64, 96, 136, 200])
+    block = c.pick("block", [32, 32, 16, 64])
+    k = block * c.pick("blocks", [2, 7, 12, 32, 35]) - c.pick("short", [0, 0, 0, 2, 5])
+    op = matrix_product([1] * c.chance("batch"), [], m, k, n, not c.chance("plain", 4))
+
+    def in_blocks(dims, reduced, size):
+        return tuple(size if axis == reduced else 1 for axis in range(len(dims)))
+
+    storages = ["i4", "i4", "ui4", "ui4", "i2", "i8", "ui8", "f4E2M1FN"]
+    grain = op.w_axis if c.chance("per channel", 5) else in_blocks(op.w_shape, op.w_reduced, block)
+    scheme = operands.scheme(c, grain, storages)
+    w = operands.quantized(p, op.w_shape, scheme, c.chance("constant"), (0, 1), in_range=True)
+    reals = c.data.standard_normal(op.x_shape).astype(np.float32)
+    x = operands.source(p, reals, "f32", False, [*op.x_fixed, op.x_reduced])
+    style = c.pick("activations", ["float", "per token", "per token", "in blocks"])
+    if style != "float":
+        grain = in_blocks(op.x_shape, op.x_reduced, block if style == "in blocks" else None)
+        scheme = Scheme("i8", grain, c.pick("zero point", ["i32", None]))
+        x = elementwise.dynamically_quantized(p, x, scheme)
+    p.output(p.op(op.op, [x, w], real_result(op, x, w, None), op.attributes))

@@ -106,6 +106,7 @@ class Program:
         self.has_dynamic_sizes = choices.chance("dynamic", 3)
         # Flags for quant-run.
         self.flags = ["--threads=2"] * choices.chance("threads", 4)
+        self.route = None
         if self.has_dynamic_sizes and not choices.chance("specialize", 4):
             self.flags.append("--no-specialize")
 

@@ -13,6 +13,25 @@ from . import formats
 
 EMULATED = [sys.executable, str(Path(__file__).resolve().parents[1] / "emulated.py")]
 
+# What a host may do to a program before it runs. None of it changes a value.
+CONVERT = "--convert-quant-ops-to-linalg"
+SPECIALIZE, FUSE = "--linalg-specialize-generic-ops", "--linalg-fuse-elementwise-ops"
+FOLD_UNITS = "--linalg-fold-unit-extent-dims"
+REWORK = [SPECIALIZE, FUSE, SPECIALIZE, FOLD_UNITS]
+LOWER = "--quant-ops-pipeline-lower"
+SCRIPT = Path(__file__).resolve().parents[3] / "docs/examples/tile_and_vectorize.mlir"
+TILE = [f"--transform-preload-library=transform-library-paths={SCRIPT}", "--transform-interpreter"]
+ROUTES = {
+    "host": ["--quant-ops-channels-last", LOWER],
+    "tiled": ["--quant-ops-channels-last", LOWER, *TILE],
+    "tiled-as-is": [LOWER, *TILE],
+    "loops": [f"{CONVERT}=allow-loops"],
+    "centred": [f"{CONVERT}=allow-loops centre-operands", *REWORK],
+    "reworked": ["--quant-ops-channels-last", f"{CONVERT}=allow-loops", *REWORK],
+    "fused": ["--quant-ops-channels-last", LOWER, FUSE, FOLD_UNITS, "--canonicalize", SPECIALIZE],
+    "kernels": ["--quant-ops-products-to-kernels"],
+}
+
 
 class Failure(Exception):
     def __init__(self, category, detail):
@@ -27,6 +46,9 @@ def write(program, folder, backend, flags):
     if program.passes:
         source = "rewritten.mlir"
         commands.append(["quant-opt", "program.mlir", *program.passes, "-o", source])
+    if program.route:
+        commands.append(["quant-opt", source, *ROUTES[program.route], "-o", "routed.mlir"])
+        source = "routed.mlir"
     tool = EMULATED if any(flag.startswith("--triple") for flag in flags) else ["quant-run"]
     run = [*tool, source, f"--backend={backend}", *flags, *program.flags]
     for i, array in enumerate(program.arrays()):

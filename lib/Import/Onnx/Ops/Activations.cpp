@@ -1,15 +1,17 @@
 //===- Activations.cpp - Functions of one value ---------------------------===//
 
+#include "Import/Common/Real.h"
 #include "Import/Onnx/Node.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::importer;
 using namespace mlir::quant_ops::onnx;
 
 static LogicalResult relu(Node &n) {
   return n.addOutput(n.b.map(n.input(0), [&](ValueRange x) {
-    return n.b.maximum(n.input(0).element(), x[0],
-                       n.b.number(x[0].getType(), 0));
+    return createExtremum(n.b, /*isMax=*/true, n.input(0).isUnsigned, x[0],
+                          createZero(n.b, x[0].getType()));
   }));
 }
 
@@ -23,59 +25,20 @@ static LogicalResult clip(Node &n) {
       return n.error() << "a bound must be a scalar, not "
                        << describe(bound.shape());
     x = n.b.map({x, n.b.reshape(bound, {})}, [&](ValueRange v) {
-      return isUpper ? n.b.minimum(x.element(), v[0], v[1])
-                     : n.b.maximum(x.element(), v[0], v[1]);
+      return createExtremum(n.b, !isUpper, x.isUnsigned, v[0], v[1]);
     });
   }
   return n.addOutput(x);
 }
-
-namespace {
-/// A float scalar, so that formulas read as formulas.
-struct Real {
-  Real constant(double number) const {
-    return {b, b->number(value.getType(), number)};
-  }
-  template <typename Op, typename... Others>
-  Real apply(Others... others) const {
-    return {b, b->op<Op>(value, others.value...)};
-  }
-  Real operator+(Real other) const { return apply<arith::AddFOp>(other); }
-  Real operator*(Real other) const { return apply<arith::MulFOp>(other); }
-  Real operator+(double other) const { return *this + constant(other); }
-  Real operator*(double other) const { return *this * constant(other); }
-  Real exp() const { return apply<math::ExpOp>(); }
-  Real reciprocal() const { return constant(1).apply<arith::DivFOp>(*this); }
-  Real sigmoid() const {
-    return (apply<arith::NegFOp>().exp() + 1).reciprocal();
-  }
-  Real clampToUnit() const {
-    return apply<arith::MaximumFOp>(constant(0))
-        .apply<arith::MinimumFOp>(constant(1));
-  }
-  /// This value if it is not negative, else `other`.
-  Real orIfNegative(Real other) const {
-    Value isNegative = b->op<arith::CmpFOp>(arith::CmpFPredicate::OLT, value,
-                                            constant(0).value);
-    return {b, b->op<arith::SelectOp>(isNegative, other.value, value)};
-  }
-
-  Emitter *b;
-  Value value;
-};
-} // namespace
 
 static LogicalResult activate(Node &n, function_ref<Real(Real)> formula) {
   return n.addOutput(n.b.map(
       n.input(0), [&](ValueRange x) { return formula({&n.b, x[0]}).value; }));
 }
 
-static LogicalResult reciprocal(Node &n) {
-  return activate(n, [](Real x) { return x.reciprocal(); });
-}
-
-static LogicalResult sigmoid(Node &n) {
-  return activate(n, [](Real x) { return x.sigmoid(); });
+template <Real (Real::*formula)() const>
+static LogicalResult activate(Node &n) {
+  return activate(n, std::mem_fn(formula));
 }
 
 static LogicalResult swish(Node &n) {
@@ -114,11 +77,6 @@ static LogicalResult hardSigmoid(Node &n) {
   return activate(n, [&](Real x) { return (x * alpha + beta).clampToUnit(); });
 }
 
-static LogicalResult hardSwish(Node &n) {
-  return activate(
-      n, [](Real x) { return x * (x * (1.0 / 6) + 0.5).clampToUnit(); });
-}
-
 static LogicalResult softplus(Node &n) {
   return activate(n, [](Real x) {
     Real tail = (x.apply<math::AbsFOp>() * -1).exp().apply<math::Log1pOp>();
@@ -140,21 +98,21 @@ static LogicalResult gelu(Node &n) {
   });
 }
 
-ArrayRef<Converter> onnx::getActivationConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getActivationOps() {
+  static const OpImporter ops[] = {
       {"Clip", "N|NN", clip},
       {"Elu", "F", elu},
       {"Gelu", "F", gelu},
       {"HardSigmoid", "F", hardSigmoid},
-      {"HardSwish", "F", hardSwish},
+      {"HardSwish", "F", activate<&Real::hardSwish>},
       {"LeakyRelu", "F", leakyRelu},
       {"PRelu", "FF", parametricRelu},
-      {"Reciprocal", "F", reciprocal},
+      {"Reciprocal", "F", activate<&Real::reciprocal>},
       {"Relu", "N", relu},
-      {"Sigmoid", "F", sigmoid},
+      {"Sigmoid", "F", activate<&Real::sigmoid>},
       {"Softplus", "F", softplus},
       {"Swish", "F", swish},
       {"com.microsoft.Gelu", "F", gelu},
   };
-  return converters;
+  return ops;
 }

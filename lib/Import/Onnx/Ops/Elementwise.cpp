@@ -2,7 +2,6 @@
 
 #include "Import/Onnx/Node.h"
 #include "mlir/IR/Matchers.h"
-#include "quant-ops/Dialect/QuantOps.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -11,26 +10,24 @@ using namespace mlir::quant_ops::onnx;
 using arith::CmpFPredicate;
 using arith::CmpIPredicate;
 
-/// Applies `body` to the broadcast inputs. The result is like input `like`.
-static LogicalResult apply(Node &n, Emitter::Body body, size_t like = 0) {
+/// Applies `fn` to the broadcast inputs.
+static LogicalResult apply(Node &n, bool isUnsigned,
+                           LayerBuilder::ScalarFn fn) {
   std::optional<Shape> shape = n.broadcast(n.inputs);
-  if (!shape)
-    return failure();
-  Tensor model = n.input(like);
-  return n.addOutput(
-      model.with(n.b.map(n.inputs, *shape, model.scalarType(), body)));
+  return shape ? n.addOutput({n.b.map(n.inputs, *shape, fn), isUnsigned})
+               : failure();
 }
-
-static LogicalResult test(Node &n, Emitter::Body body) {
-  std::optional<Shape> shape = n.broadcast(n.inputs);
-  if (!shape)
-    return failure();
-  return n.addOutput({n.b.map(n.inputs, *shape, n.b.getI1Type(), body), true});
+static LogicalResult apply(Node &n, LayerBuilder::ScalarFn fn) {
+  return apply(n, n.input(0).isUnsigned, fn);
+}
+/// The same, for a result of bools.
+static LogicalResult test(Node &n, LayerBuilder::ScalarFn fn) {
+  return apply(n, /*isUnsigned=*/true, fn);
 }
 
 template <typename Op>
 static LogicalResult unary(Node &n) {
-  return apply(n, [&](ValueRange x) { return n.b.op<Op>(x[0]); });
+  return n.addOutput(n.b.map<Op>(n.inputs));
 }
 
 /// Combines one or more inputs, from left to right.
@@ -45,30 +42,24 @@ static LogicalResult combine(Node &n) {
   });
 }
 
-static Value isLess(Emitter &b, ElementType element, Value lhs, Value rhs) {
+static Value isLess(LayerBuilder &b, ElementType element, Value lhs,
+                    Value rhs) {
   if (isa<FloatType>(element.type))
     return b.op<arith::CmpFOp>(CmpFPredicate::OLT, lhs, rhs);
   return b.op<arith::CmpIOp>(
       element.isUnsigned ? CmpIPredicate::ult : CmpIPredicate::slt, lhs, rhs);
 }
 
-static Value isEqual(Emitter &b, Value lhs, Value rhs) {
-  if (isa<FloatType>(lhs.getType()))
-    return b.op<arith::CmpFOp>(CmpFPredicate::OEQ, lhs, rhs);
-  return b.op<arith::CmpIOp>(CmpIPredicate::eq, lhs, rhs);
-}
-
 template <bool greater, bool orEqual>
 static LogicalResult compare(Node &n) {
   return test(n, [&](ValueRange x) {
     Value less = isLess(n.b, n.input(0).element(), x[greater], x[!greater]);
-    return orEqual ? n.b.op<arith::OrIOp>(less, isEqual(n.b, x[0], x[1]))
-                   : less;
+    return orEqual ? n.b.op<arith::OrIOp>(less, n.b.isEqual(x[0], x[1])) : less;
   });
 }
 
 static LogicalResult equal(Node &n) {
-  return test(n, [&](ValueRange x) { return isEqual(n.b, x[0], x[1]); });
+  return test(n, [&](ValueRange x) { return n.b.isEqual(x[0], x[1]); });
 }
 
 static LogicalResult isNaN(Node &n) {
@@ -78,56 +69,57 @@ static LogicalResult isNaN(Node &n) {
 }
 
 static LogicalResult isInfinite(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   bool positive = n.getInt("detect_positive", 1),
        negative = n.getInt("detect_negative", 1);
   return test(n, [&](ValueRange x) {
     // Nothing equals NaN.
     Type type = x[0].getType();
     return b.op<arith::OrIOp>(
-        isEqual(b, x[0], b.number(type, positive ? INFINITY : NAN)),
-        isEqual(b, x[0], b.number(type, negative ? -INFINITY : NAN)));
+        b.isEqual(x[0], createNumber(b, type, positive ? INFINITY : NAN)),
+        b.isEqual(x[0], createNumber(b, type, negative ? -INFINITY : NAN)));
   });
 }
 
 static LogicalResult sign(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   ElementType element = n.input(0).element();
   return apply(n, [&](ValueRange x) {
-    Value zero = b.number(element.type, 0);
+    Value zero = createZero(b, element.type);
     Value rest = b.op<arith::SelectOp>(isLess(b, element, x[0], zero),
-                                       b.number(element.type, -1), x[0]);
+                                       createNumber(b, element.type, -1), x[0]);
     return b.op<arith::SelectOp>(isLess(b, element, zero, x[0]),
-                                 b.number(element.type, 1), rest);
+                                 createNumber(b, element.type, 1), rest);
   });
 }
 
 static LogicalResult logicalNot(Node &n) {
   return test(n, [&](ValueRange x) {
-    return isEqual(n.b, x[0], n.b.number(x[0].getType(), 0));
+    return n.b.isEqual(x[0], createZero(n.b, x[0].getType()));
   });
 }
 
 static LogicalResult where(Node &n) {
-  return apply(
-      n,
-      [&](ValueRange x) { return n.b.op<arith::SelectOp>(x[0], x[1], x[2]); },
-      /*like=*/1);
+  return apply(n, n.input(1).isUnsigned,
+               [&](ValueRange x) { return n.b.op<arith::SelectOp>(x); });
 }
 
 /// An integer division by 0, or of the least value by -1, would trap. Both are
 /// undefined in ONNX, and divide by 1 here.
-static Value makeSafeDivisor(Emitter &b, ElementType element, Value dividend,
-                             Value divisor) {
+static Value makeSafeDivisor(LayerBuilder &b, ElementType element,
+                             Value dividend, Value divisor) {
   if (isa<FloatType>(element.type))
     return divisor;
-  Value traps = isEqual(b, divisor, b.number(element.type, 0));
+  Value traps = b.isEqual(divisor, createZero(b, element.type));
   if (!element.isUnsigned)
     traps = b.op<arith::OrIOp>(
-        traps,
-        b.op<arith::AndIOp>(isEqual(b, divisor, b.number(element.type, -1)),
-                            isEqual(b, dividend, b.extreme(element, false))));
-  return b.op<arith::SelectOp>(traps, b.number(element.type, 1), divisor);
+        traps, b.op<arith::AndIOp>(
+                   b.isEqual(divisor, createNumber(b, element.type, -1)),
+                   b.isEqual(dividend, createTypeLimit(b, /*isMax=*/false,
+                                                       /*isUnsigned=*/false,
+                                                       element.type))));
+  return b.op<arith::SelectOp>(traps, createNumber(b, element.type, 1),
+                               divisor);
 }
 
 static LogicalResult divide(Node &n) {
@@ -139,7 +131,7 @@ static LogicalResult divide(Node &n) {
 }
 
 static LogicalResult modulo(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   ElementType element = n.input(0).element();
   bool followsDividend = n.getInt("fmod", 0) || element.isUnsigned;
   return apply(n, [&](ValueRange x) {
@@ -147,7 +139,7 @@ static LogicalResult modulo(Node &n) {
         element, x[0], makeSafeDivisor(b, element, x[0], x[1]));
     if (followsDividend)
       return rest;
-    Value zero = b.number(element.type, 0);
+    Value zero = createZero(b, element.type);
     Value signsDiffer = b.op<arith::SelectOp>(isLess(b, element, x[1], zero),
                                               isLess(b, element, zero, rest),
                                               isLess(b, element, rest, zero));
@@ -158,7 +150,7 @@ static LogicalResult modulo(Node &n) {
 }
 
 static LogicalResult power(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   ElementType base = n.input(0).element(), exponent = n.input(1).element();
   bool isFloat = n.input(0).isFloat();
   // Rounding the exponent to 16 bits would change the power, even its sign.
@@ -184,7 +176,7 @@ static LogicalResult negate(Node &n) {
   return apply(n, [&](ValueRange x) {
     return n.input(0).isFloat()
                ? n.b.op<arith::NegFOp>(x[0])
-               : n.b.op<arith::SubIOp>(n.b.number(x[0].getType(), 0), x[0]);
+               : n.b.op<arith::SubIOp>(createZero(n.b, x[0].getType()), x[0]);
   });
 }
 
@@ -200,7 +192,7 @@ static bool isTinyFloat(Type type) {
 
 /// A float of 8 bits or fewer is a quantized value whose scale is 1.
 static LogicalResult castTo(Node &n, ElementType to) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
   bool saturates = n.getInt("saturate", 1);
   n.ignore("round_mode");
@@ -210,22 +202,20 @@ static LogicalResult castTo(Node &n, ElementType to) {
       isa<Float8E8M0FNUType>(to.type) || (isTinyFloat(to.type) && !saturates))
     return n.error() << "e8m0 and saturate = 0 are not supported";
   ElementType single{b.getF32Type()};
-  Value one = b.number(single.type, 1);
-  auto getQuantizedType = [&](Type storage) {
+  Value one = createNumber(b, single.type, 1);
+  auto getType = [&](Type storage) {
     return QuantizedTensorType::get(x.shape(), storage,
                                     b.getAttr<PerTensorAttr>(),
                                     /*symmetric=*/true);
   };
   if (isTinyFloat(x.scalarType()))
-    x = b.op<DequantizeOp>(x.type().clone(single.type),
-                           makeQuantized(b, b.getLoc(),
-                                         getQuantizedType(x.scalarType()),
-                                         {x, one, {}}));
+    x = dequantize(
+        b, makeQuantized(b, b.getLoc(), getType(x.scalarType()), {x, one, {}}),
+        single.type);
   if (!isTinyFloat(to.type))
     return n.addOutput(b.cast(x, to));
-  Value codes = b.op<QuantizeOp>(getQuantizedType(to.type),
-                                 ValueRange{b.cast(x, single), one});
-  return n.addOutput(b.op<IntReprOp>(x.type().clone(to.type), codes));
+  return n.addOutput(
+      quantize(b, getType(to.type), {b.cast(x, single), one, {}}));
 }
 
 static LogicalResult convertCast(Node &n) {
@@ -243,14 +233,15 @@ static LogicalResult dropout(Node &n) {
     return failure();
   if (!isTraining->empty() && isTraining->front())
     return n.error() << "training mode is not supported";
-  Value mask = n.b.fill(n.input(0).shape(), n.b.number(n.b.getI1Type(), 1));
+  Value mask =
+      createFilledLike(n.b, n.input(0), createNumber(n.b, n.b.getI1Type(), 1));
   n.outputs = {n.input(0), {mask, true}};
   return success();
 }
 
-ArrayRef<Converter> onnx::getElementwiseConverters() {
+ArrayRef<OpImporter> onnx::getElementwiseOps() {
   using namespace arith;
-  static const Converter converters[] = {
+  static const OpImporter ops[] = {
       {"Abs", "N", absolute},
       {"Add", "NN", combine<AddFOp, AddIOp>},
       {"And", "BB", combine<AndIOp, AndIOp>},
@@ -291,5 +282,5 @@ ArrayRef<Converter> onnx::getElementwiseConverters() {
       {"Where", "BTT", where},
       {"Xor", "BB", combine<XOrIOp, XOrIOp>},
   };
-  return converters;
+  return ops;
 }

@@ -13,51 +13,48 @@ using arith::CmpIPredicate;
 
 /// Makes the program fail unless every index is in [-size, size).
 static void checkRange(Node &n, Tensor indices, int64_t size) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   ElementType wide{b.getI64Type()};
-  n.assertAll(
-      indices,
-      [&](Value index) {
-        Value shifted =
-            b.op<arith::AddIOp>(b.convert(index, indices.element(), wide),
-                                b.number(wide.type, static_cast<double>(size)));
-        return b.op<arith::CmpIOp>(
-            CmpIPredicate::ult, shifted,
-            b.number(wide.type, static_cast<double>(2 * size)));
-      },
-      llvm::formatv("an index is outside [-{0}, {0})", size));
+  auto isInRange = [&](Value index) {
+    index = b.convert(index, indices.element(), wide);
+    Value shifted =
+        b.op<arith::AddIOp>(index, createInteger(b, wide.type, size));
+    return b.op<arith::CmpIOp>(CmpIPredicate::ult, shifted,
+                               createInteger(b, wide.type, 2 * size));
+  };
+  n.assertAll(indices, isInRange,
+              llvm::formatv("an index is outside [-{0}, {0})", size));
 }
 
 /// Counts a negative index from the end.
-static Value toPosition(Emitter &b, Value index, int64_t size) {
+static Value toPosition(LayerBuilder &b, Value index, int64_t size) {
   index = b.op<arith::IndexCastOp>(b.getIndexType(), index);
-  Value isNegative = b.op<arith::CmpIOp>(CmpIPredicate::slt, index, b.index(0));
+  Value isNegative =
+      b.op<arith::CmpIOp>(CmpIPredicate::slt, index, Index(0).get(b));
   return b.op<arith::SelectOp>(
-      isNegative, b.op<arith::AddIOp>(index, b.index(size)), index);
+      isNegative, b.op<arith::AddIOp>(index, Index(size).get(b)), index);
 }
 
 /// Builds a tensor of `shape` from elements of `data`. `indices` span the loops
 /// from `firstLoop` on, and `locate` turns their entries into a position.
 static Tensor
-lookUp(Emitter &b, Tensor data, ArrayRef<Value> indices,
+lookUp(LayerBuilder &b, Tensor data, ArrayRef<Value> indices,
        ArrayRef<int64_t> shape, int64_t firstLoop,
        function_ref<SmallVector<Value>(ArrayRef<Value> loops, ValueRange)>
            locate) {
-  AffineMap all = b.getMultiDimIdentityMap(shape.size());
-  SmallVector<AffineMap> maps(
-      indices.size(),
-      all.getSliceMap(firstLoop, Tensor(indices.front()).rank()));
-  maps.push_back(all);
-  return data.with(b.generic(indices, b.empty(shape, data.scalarType()), maps,
-                             [&](ValueRange entries) {
-                               return b.op<tensor::ExtractOp>(
-                                   data, locate(b.indices(all.getNumDims()),
-                                                entries.drop_back()));
-                             }));
+  AffineMap map = b.getMultiDimIdentityMap(shape.size())
+                      .getSliceMap(firstLoop, Tensor(indices.front()).rank());
+  return data.with(
+      buildElementwise(b, toIndices(shape), [&](GenericBody &body) {
+        auto entries = llvm::map_to_vector(
+            indices, [&](Value part) { return body.read(part, map); });
+        return b.op<tensor::ExtractOp>(
+            data, locate(getValues(b, body.getIndices()), entries));
+      }));
 }
 
 static LogicalResult gather(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor data = n.input(0), indices = n.input(1);
   std::optional<int64_t> axis = n.getAxis(0, data.rank());
   if (!axis)
@@ -150,7 +147,7 @@ static LogicalResult gatherND(Node &n) {
 }
 
 static LogicalResult scatterND(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor data = n.input(0), indices = n.input(1), updates = n.input(2);
   std::optional<SmallVector<Value>> parts = splitTuples(n, data, indices, 0);
   if (!parts || !n.getChoice("reduction", {"none"}))
@@ -160,9 +157,8 @@ static LogicalResult scatterND(Node &n) {
   if (updates.shape() != ArrayRef(shape))
     return n.error() << "the updates must have shape " << describe(shape)
                      << ", not " << describe(updates.shape());
-  Value zero = b.index(0), one = b.index(1);
-  auto ends =
-      llvm::map_to_vector(shape, [&](int64_t size) { return b.index(size); });
+  Value zero = Index(0).get(b), one = Index(1).get(b);
+  SmallVector<Value> ends = getValues(b, toIndices(shape));
   scf::LoopNest nest = scf::buildLoopNest(
       b, b.getLoc(), SmallVector<Value>(shape.size(), zero), ends,
       SmallVector<Value>(shape.size(), one), data,
@@ -181,12 +177,12 @@ static LogicalResult scatterND(Node &n) {
   return n.addOutput(data.with(nest.results.front()));
 }
 
-ArrayRef<Converter> onnx::getIndexingConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getIndexingOps() {
+  static const OpImporter ops[] = {
       {"Gather", "AI", gather},
       {"GatherElements", "AI", gatherElements},
       {"GatherND", "AI", gatherND},
       {"ScatterND", "TIT", scatterND},
   };
-  return converters;
+  return ops;
 }

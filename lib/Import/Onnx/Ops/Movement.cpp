@@ -1,6 +1,7 @@
 //===- Movement.cpp - Ops that move elements to fixed places --------------===//
 
 #include "Import/Onnx/Node.h"
+#include "mlir/Dialect/Traits.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -42,7 +43,8 @@ static LogicalResult concat(Node &n) {
   }
   if (parts.size() < 2)
     return n.addOutput(first.with(
-        parts.empty() ? n.b.empty(joined, first.scalarType()) : parts.front()));
+        parts.empty() ? createEmpty(n.b, toIndices(joined), first.scalarType())
+                      : parts.front()));
   return n.addOutput(first.with(n.b.op<tensor::ConcatOp>(*axis, parts)));
 }
 
@@ -103,7 +105,8 @@ static LogicalResult slice(Node &n) {
     return n.error()
            << "each axis needs a start, an end and a step other than 0";
 
-  Shape offsets(x.rank(), 0), sizes(x.shape()), strides(x.rank(), 1);
+  SmallVector<Index> offsets(x.rank()), strides(x.rank(), 1);
+  Shape sizes(x.shape());
   for (auto [start, end, axis, step] :
        llvm::zip_equal(*starts, *ends, *axes, *steps)) {
     sizes[axis] = countSteps(start, end, step, x.size(axis));
@@ -117,9 +120,10 @@ static LogicalResult slice(Node &n) {
     Shape positions;
     for (int64_t i : llvm::seq(sizes[axis]))
       positions.push_back(start + i * step);
-    x = n.b.select(x, axis, positions);
+    x = n.b.take(x, axis, positions);
   }
-  return n.addOutput(n.b.slice(x, offsets, sizes, strides));
+  return n.addOutput(
+      x.with(sliceTensor(n.b, x, offsets, toIndices(sizes), strides)));
 }
 
 static LogicalResult expand(Node &n) {
@@ -127,12 +131,12 @@ static LogicalResult expand(Node &n) {
   std::optional<Shape> wanted = n.getInts(1);
   if (!wanted)
     return failure();
-  std::optional<Shape> shape = broadcastShapes({x.shape(), *wanted});
-  if (!shape)
+  Shape shape;
+  if (!OpTrait::util::getBroadcastedShape(x.shape(), *wanted, shape))
     return n.checkFits(x, *wanted);
-  if (failed(n.checkShape(*shape)))
+  if (failed(n.checkShape(shape)))
     return failure();
-  return n.addOutput(n.b.broadcast(x, *shape));
+  return n.addOutput(n.b.broadcast(x, shape));
 }
 
 static LogicalResult tile(Node &n) {
@@ -198,7 +202,7 @@ static LogicalResult pad(Node &n) {
     return n.addOutput(n.b.pad(x, low, high,
                                value && value.size() == 1
                                    ? n.b.scalar(value)
-                                   : n.b.number(x.scalarType(), 0)));
+                                   : createZero(n.b, x.scalarType())));
   for (int64_t axis : *axes) {
     if (failed(n.checkTable(shape[axis])))
       return failure();
@@ -206,7 +210,7 @@ static LogicalResult pad(Node &n) {
     for (int64_t i : llvm::seq(shape[axis]))
       positions.push_back(
           getPaddedPosition(*mode, i - low[axis], x.size(axis)));
-    x = n.b.select(x, axis, positions);
+    x = n.b.take(x, axis, positions);
   }
   return n.addOutput(x);
 }
@@ -234,7 +238,7 @@ static LogicalResult depthToSpace(Node &n) {
 }
 
 static LogicalResult triangle(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
   if (failed(n.checkRank(x, 2)))
     return failure();
@@ -242,24 +246,25 @@ static LogicalResult triangle(Node &n) {
     return n.error() << "k must be a scalar";
   Value diagonal = n.input(1) ? b.op<arith::IndexCastOp>(b.getIndexType(),
                                                          b.scalar(n.input(1)))
-                              : b.index(0);
+                              : Index(0).get(b);
   auto keeps = n.getInt("upper", 1) ? arith::CmpIPredicate::sge
                                     : arith::CmpIPredicate::sle;
   return n.addOutput(b.map(x, [&](ValueRange element) {
-    SmallVector<Value> at = b.indices(x.rank());
-    Value distance = b.op<arith::SubIOp>(at.back(), at[x.rank() - 2]);
+    Value row = b.op<linalg::IndexOp>(x.rank() - 2);
+    Value distance =
+        b.op<arith::SubIOp>(b.op<linalg::IndexOp>(x.rank() - 1), row);
     return b.op<arith::SelectOp>(b.op<arith::CmpIOp>(keeps, distance, diagonal),
-                                 element[0], b.number(x.scalarType(), 0));
+                                 element[0], createZero(b, x.scalarType()));
   }));
 }
 
-ArrayRef<Converter> onnx::getMovementConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getMovementOps() {
+  static const OpImporter ops[] = {
       {"Concat", "T*", concat},   {"DepthToSpace", "A", depthToSpace},
       {"Expand", "AI", expand},   {"Pad", "TI|TI", pad},
       {"Slice", "AII|II", slice}, {"Split", "A|I", split},
       {"Tile", "AI", tile},       {"Transpose", "A", transpose},
       {"Trilu", "A|I", triangle},
   };
-  return converters;
+  return ops;
 }

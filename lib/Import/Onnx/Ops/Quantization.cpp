@@ -1,6 +1,6 @@
 //===- Quantization.cpp - ONNX's parameters as quant_ops types ------------===//
 
-#include "Import/Onnx/Ops/Quantization.h"
+#include "Import/Onnx/Ops/Operands.h"
 
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -19,7 +19,7 @@ static bool isKnownZero(Tensor tensor) {
 /// ONNX requires the zero point of floats and of int32 to be 0. One that is not
 /// a constant is checked when the model runs.
 static LogicalResult checkIsZero(Node &n, Tensor zeroPoint) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   zeroPoint = n.fold(zeroPoint, maxEvaluated);
   if (zeroPoint.size() == 0 || isKnownZero(zeroPoint))
     return success();
@@ -28,20 +28,16 @@ static LogicalResult checkIsZero(Node &n, Tensor zeroPoint) {
   if (matchPattern(zeroPoint, m_Constant()))
     return n.error() << rule;
   if (zeroPoint.isFloat()) {
-    Tensor one = b.wrap(b.number(b.getF32Type(), 1));
-    zeroPoint = dequantize(n, attach(n, zeroPoint, {one, {}}), b.getF32Type());
+    Tensor one = b.wrap(createNumber(b, b.getF32Type(), 1));
+    zeroPoint =
+        dequantize(n.b, attach(n, zeroPoint, {one, {}}), b.getF32Type());
     if (!zeroPoint)
       return failure();
   }
-  n.assertAll(
-      zeroPoint,
-      [&](Value z) {
-        Value zero = b.number(z.getType(), 0);
-        return zeroPoint.isFloat()
-                   ? b.op<arith::CmpFOp>(arith::CmpFPredicate::OEQ, z, zero)
-                   : b.op<arith::CmpIOp>(arith::CmpIPredicate::eq, z, zero);
-      },
-      rule);
+  auto isZero = [&](Value z) {
+    return b.isEqual(z, createZero(b, z.getType()));
+  };
+  n.assertAll(zeroPoint, isZero, rule);
   return success();
 }
 
@@ -56,7 +52,7 @@ static bool liesAlong(Tensor parameter, ArrayRef<int64_t> shape, int64_t axis) {
 
 /// Returns the granularity, after giving the parameters the shape it expects.
 static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
-                                               Parameters &parameters) {
+                                               ParameterInputs &parameters) {
   auto &[scale, zeroPoint, axis, blockSize] = parameters;
   Tensor widest =
       zeroPoint && zeroPoint.size() > scale.size() ? zeroPoint : scale;
@@ -101,28 +97,32 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
   return n.b.getAttr<PerChannelAttr>(axis);
 }
 
-std::optional<Scheme> Scheme::get(Node &n, ArrayRef<int64_t> shape,
-                                  ElementType storage, Parameters parameters) {
-  Emitter &b = n.b;
+/// Returns the type that `parameters` give a tensor, and sets their values in
+/// `parts`. After reporting a fault it returns null.
+static QuantizedTensorType convertParameters(Node &n, ArrayRef<int64_t> shape,
+                                             ElementType storage,
+                                             ParameterInputs parameters,
+                                             QuantizedParts &parts) {
+  LayerBuilder &b = n.b;
   Tensor &scale = parameters.scale, &zeroPoint = parameters.zeroPoint;
   bool isFloat = isa<FloatType>(storage.type);
   if (!scale || !scale.isFloat() ||
       (zeroPoint && zeroPoint.element() != storage)) {
     n.error() << "a scale must be a float, and a zero point of its data's type";
-    return std::nullopt;
+    return {};
   }
   bool mustBeZero = isFloat || storage.type.isInteger(32);
   if (mustBeZero && zeroPoint && failed(checkIsZero(n, zeroPoint)))
-    return std::nullopt;
+    return {};
   if (zeroPoint && (mustBeZero || isKnownZero(zeroPoint)))
     zeroPoint = {};
   if (!zeroPoint && storage.isUnsigned)
-    zeroPoint = {b.wrap(b.number(storage.type, 0)), true};
+    zeroPoint = {b.wrap(createZero(b, storage.type)), true};
   if (isa<Float8E8M0FNUType>(scale.scalarType()) && !isFloat)
     scale = b.cast(scale, {b.getF32Type()});
   GranularityAttrInterface granularity = getGranularity(n, shape, parameters);
   if (!granularity)
-    return std::nullopt;
+    return {};
 
   Type storageType = storage.type;
   if (storage.isUnsigned)
@@ -131,67 +131,34 @@ std::optional<Scheme> Scheme::get(Node &n, ArrayRef<int64_t> shape,
       [&] { return n.error(); }, b.getContext(), shape, storageType,
       granularity, zeroPoint ? Type(b.getI32Type()) : Type(),
       cast<FloatType>(scale.scalarType()));
-  if (!type)
-    return std::nullopt;
-  if (!type.isPerTensor())
-    return Scheme{type, scale, zeroPoint};
+  parts.scale = scale;
+  parts.zeroPoint = zeroPoint;
+  if (!type || !type.isPerTensor())
+    return type;
   if (zeroPoint && matchPattern(zeroPoint, m_Constant()))
     zeroPoint = n.fold(b.cast(zeroPoint, {b.getI32Type()}));
-  return Scheme{type, b.scalar(scale),
-                zeroPoint ? b.scalar(zeroPoint) : Value()};
+  parts.scale = b.scalar(scale);
+  parts.zeroPoint = zeroPoint ? b.scalar(zeroPoint) : Value();
+  return type;
 }
 
-Value onnx::attach(Node &n, Tensor codes, const Parameters &parameters) {
-  std::optional<Scheme> scheme;
-  if (!codes ||
-      !(scheme = Scheme::get(n, codes.shape(), codes.element(), parameters)))
+Value onnx::attach(Node &n, Tensor codes, const ParameterInputs &parameters) {
+  if (!codes)
     return {};
-  // A dequantize mostly has the parameters of the quantize before it.
-  if (auto bits = codes.getDefiningOp<IntReprOp>()) {
-    Value source = bits->getOperand(0);
-    auto producer = source.getDefiningOp<ParameterizedOpInterface>();
-    if (producer && source.getType() == scheme->type &&
-        producer.getScale() == scheme->scale &&
-        producer.getZeroPoint() == scheme->zeroPoint)
-      return source;
-  }
-  return makeQuantized(n.b, n.b.getLoc(), scheme->type,
-                       {codes, scheme->scale, scheme->zeroPoint});
-}
-
-Tensor onnx::dequantize(Node &n, Value quantized, Type realType) {
-  if (!quantized)
-    return {};
-  auto type = cast<QuantizedTensorType>(quantized.getType());
-  return n.b.op<DequantizeOp>(RankedTensorType::get(type.getShape(), realType),
-                              quantized);
-}
-
-Tensor onnx::getCodes(Node &n, Value quantized) {
-  if (!quantized)
-    return {};
-  auto type = cast<QuantizedTensorType>(quantized.getType());
-  return {n.b.op<IntReprOp>(type.getStorageTensorType(), quantized),
-          type.isUnsigned()};
+  QuantizedParts parts{codes, {}, {}};
+  auto type =
+      convertParameters(n, codes.shape(), codes.element(), parameters, parts);
+  return type ? attachParameters(n.b, type, parts) : Value();
 }
 
 Tensor onnx::quantize(Node &n, Value x, ElementType storage,
-                      const Parameters &parameters) {
-  if (!x)
-    return {};
-  auto source = dyn_cast<QuantizedTensorType>(x.getType());
-  std::optional<Scheme> scheme = Scheme::get(
-      n, source ? source.getShape() : Tensor(x).shape(), storage, parameters);
-  if (!scheme)
-    return {};
-  SmallVector<Value> operands{x, scheme->scale};
-  if (scheme->zeroPoint)
-    operands.push_back(scheme->zeroPoint);
-  return getCodes(n, source ? n.b.op<RequantizeOp>(scheme->type, operands)
-                            : n.b.op<QuantizeOp>(scheme->type, operands));
+                      const ParameterInputs &parameters) {
+  QuantizedParts parts{x, {}, {}};
+  auto type = convertParameters(n, getShapeOf(x), storage, parameters, parts);
+  return type ? quantize(n.b, type, parts) : Tensor();
 }
 
-static Parameters readParameters(Node &n) {
+static ParameterInputs readParameters(Node &n) {
   return {n.input(1), n.input(2), n.getInt("axis", 1),
           n.getInt("block_size", 0)};
 }
@@ -209,8 +176,7 @@ static LogicalResult quantizeLinear(Node &n) {
     return n.error() << "saturate = 0 is not supported";
   if (!x.isFloat())
     x = n.b.cast(x, {n.b.getF32Type()});
-  Tensor codes = quantize(n, x, *storage, readParameters(n));
-  return codes ? n.addOutput(codes) : failure();
+  return n.addOutput(quantize(n, x, *storage, readParameters(n)));
 }
 
 static LogicalResult dequantizeLinear(Node &n) {
@@ -218,13 +184,12 @@ static LogicalResult dequantizeLinear(Node &n) {
       n.getElementType("output_dtype", n.input(1).element());
   if (!real)
     return failure();
-  Tensor y =
-      dequantize(n, attach(n, n.input(0), readParameters(n)), real->type);
-  return y ? n.addOutput(y) : failure();
+  Value quantized = attach(n, n.input(0), readParameters(n));
+  return n.addOutput(dequantize(n.b, quantized, real->type));
 }
 
 static LogicalResult dynamicQuantizeLinear(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   auto type =
       QuantizedTensorType::get(n.input(0).shape(), b.getIntegerType(8, false),
                                b.getAttr<PerTensorAttr>(), /*symmetric=*/false);
@@ -237,12 +202,12 @@ static LogicalResult dynamicQuantizeLinear(Node &n) {
   return success();
 }
 
-ArrayRef<Converter> onnx::getQuantizationConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getQuantizationOps() {
+  static const OpImporter ops[] = {
       {"DequantizeLinear", "TA|T", dequantizeLinear},
       {"DynamicQuantizeLinear", "F", dynamicQuantizeLinear},
       {"QuantizeLinear", "NA|A", quantizeLinear},
       {"com.microsoft.DequantizeLinear", "TS|T", dequantizeLinear},
       {"com.microsoft.QuantizeLinear", "FS|A", quantizeLinear}};
-  return converters;
+  return ops;
 }

@@ -1,18 +1,13 @@
 //===- QuantizedOps.cpp - Ops on codes with their parameters --------------===//
 
-#include "Import/Onnx/Ops/Products.h"
-#include "Import/Onnx/Ops/Quantization.h"
+#include "Import/Onnx/Ops/Operands.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 
-static LogicalResult finish(Node &n, Tensor result) {
-  return result ? n.addOutput(result) : failure();
-}
-
 /// The parameters that start at input `first`.
-static Parameters getParameters(Node &n, size_t first, int64_t axis = 1) {
+static ParameterInputs getParameters(Node &n, size_t first, int64_t axis = 1) {
   return {n.input(first), n.input(first + 1), axis};
 }
 
@@ -40,10 +35,10 @@ static Tensor quantizeResult(Node &n, Value y, size_t first, Tensor like) {
                   getParameters(n, first));
 }
 
-/// Null for operands whose product can be an accumulator.
+/// The element type of a product, or null if it can be an accumulator.
 static Type getRealType(Node &n, Value lhs, Value rhs) {
-  auto left = cast<QuantizedTensorType>(lhs.getType());
-  auto right = cast<QuantizedTensorType>(rhs.getType());
+  QuantizedTensorType left = getQuantizedType(lhs),
+                      right = getQuantizedType(rhs);
   if (left.isPerTensor() && left.hasIntegerStorage() &&
       right.hasIntegerStorage())
     return {};
@@ -58,8 +53,8 @@ static LogicalResult linearConv(Node &n) {
   Value x = attachInput(n, 0), w = attachInput(n, 3, /*axis=*/0);
   if (!x || !w)
     return failure();
-  return finish(
-      n, quantizeResult(n, emitConv(n, x, w, n.input(8), {}), 6, n.input(0)));
+  return n.addOutput(
+      quantizeResult(n, importConv(n, x, w, n.input(8), {}), 6, n.input(0)));
 }
 
 static LogicalResult linearMatmul(Node &n) {
@@ -71,12 +66,12 @@ static LogicalResult linearMatmul(Node &n) {
   Type realType =
       n.input(7).isFloat() ? n.b.getF32Type() : getRealType(n, lhs, rhs);
   Tensor y =
-      quantizeResult(n, emitMatmul(n, lhs, rhs, {}, realType), 6, n.input(0));
-  return y ? n.addOutput(operands.restore(n.b, y)) : failure();
+      quantizeResult(n, importMatmul(n, lhs, rhs, {}, realType), 6, n.input(0));
+  return n.addOutput(operands.restore(n.b, y));
 }
 
 static LogicalResult linearGemm(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor bias = n.input(6);
   bool transposeRhs = n.getInt("transB", 0);
   if (failed(n.checkRank(n.input(0), 2, 2)) ||
@@ -90,40 +85,38 @@ static LogicalResult linearGemm(Node &n) {
   if (bias)
     bias = b.broadcast(b.reshape(bias, bias.size()), columns);
   Value lhs = attachInput(n, 0), rhs = attachInput(n, 3, axis), y;
-  if (!lhs || !rhs || !(y = emitMatmul(n, lhs, rhs, bias, {}, transposeRhs)))
+  if (!lhs || !rhs || !(y = importMatmul(n, lhs, rhs, bias, {}, transposeRhs)))
     return failure();
   float alpha = n.getFloat("alpha", 1);
   // The zero point alone decides whether the result is quantized. As in ONNX
   // Runtime, a float result is still divided by a scale that is given.
   bool isQuantized = bool(n.input(8));
   if (alpha != 1 || !isQuantized)
-    y = b.scale(dequantize(n, y, b.getF32Type()), alpha);
+    y = b.scale(dequantize(n.b, y, b.getF32Type()), alpha);
   Tensor scale = n.input(7);
   if (isQuantized) {
     if (!scale)
-      n.inputs[7] = b.wrap(b.number(b.getF32Type(), 1));
-    return finish(n, quantizeResult(n, y, 7, n.input(0)));
+      n.inputs[7] = b.wrap(createNumber(b, b.getF32Type(), 1));
+    return n.addOutput(quantizeResult(n, y, 7, n.input(0)));
   }
   if (!scale)
     return n.addOutput(y);
   if (failed(checkIsScalar(n, scale)))
     return failure();
   scale = b.cast(b.reshape(scale, {}), {b.getF32Type()});
-  return n.addOutput(b.map({y, scale}, [&](ValueRange v) {
-    return b.op<arith::DivFOp>(v[0], v[1]);
-  }));
+  return n.addOutput(b.map<arith::DivFOp>({y, scale}));
 }
 
 /// Gives `codes` a scale of 1. A zero point that varies other than along
 /// `channelAxis` is subtracted first, in 16 bits.
 static Value attachUnitScale(Node &n, Tensor codes, Tensor zeroPoint,
                              std::optional<int64_t> channelAxis) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   if (!codes.scalarType().isInteger(8)) {
     n.error() << "takes 8-bit integers, not " << codes.scalarType();
     return {};
   }
-  Tensor one = b.wrap(b.number(b.getF32Type(), 1));
+  Tensor one = b.wrap(createNumber(b, b.getF32Type(), 1));
   if (!zeroPoint || zeroPoint.size() == 1 ||
       (channelAxis && zeroPoint.rank() == 1))
     return attach(n, codes, {one, zeroPoint, channelAxis.value_or(0)});
@@ -132,11 +125,8 @@ static Value attachUnitScale(Node &n, Tensor codes, Tensor zeroPoint,
   if (failed(n.checkFits(zeroPoint, codes.shape())))
     return {};
   ElementType wide{b.getI16Type()};
-  return attach(
-      n,
-      b.map({b.cast(codes, wide), b.cast(zeroPoint, wide)},
-            [&](ValueRange v) { return b.op<arith::SubIOp>(v[0], v[1]); }),
-      {one, {}});
+  codes = b.map<arith::SubIOp>({b.cast(codes, wide), b.cast(zeroPoint, wide)});
+  return attach(n, codes, {one, {}});
 }
 
 static LogicalResult integerConv(Node &n) {
@@ -144,7 +134,7 @@ static LogicalResult integerConv(Node &n) {
   Value w = attachUnitScale(n, n.input(1), n.input(3), 0);
   if (!x || !w)
     return failure();
-  return finish(n, getCodes(n, emitConv(n, x, w, {}, {})));
+  return n.addOutput(getCodes(n.b, importConv(n, x, w, {}, {})));
 }
 
 static LogicalResult integerMatmul(Node &n) {
@@ -153,8 +143,8 @@ static LogicalResult integerMatmul(Node &n) {
   Value rhs = attachUnitScale(n, operands.rhs, n.input(3), -1);
   if (!lhs || !rhs)
     return failure();
-  Tensor y = getCodes(n, emitMatmul(n, lhs, rhs, {}, {}));
-  return y ? n.addOutput(operands.restore(n.b, y)) : failure();
+  Tensor y = getCodes(n.b, importMatmul(n, lhs, rhs, {}, {}));
+  return n.addOutput(operands.restore(n.b, y));
 }
 
 /// Reads `bytes` as rows of unsigned codes, and keeps `columns` of each. The
@@ -180,7 +170,7 @@ static Tensor unpackRows(Node &n, Tensor bytes, int64_t bits, int64_t rows,
 /// It leaves just the bias.
 static LogicalResult matmulWithoutWeight(Node &n, int64_t depth,
                                          int64_t columns) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0), bias = n.input(5);
   Shape shape(x.shape());
   if (std::exchange(shape.back(), columns) != depth)
@@ -189,12 +179,13 @@ static LogicalResult matmulWithoutWeight(Node &n, int64_t depth,
   if (failed(n.checkShape(shape)) ||
       (bias && failed(n.checkFits(bias, columns))))
     return failure();
-  return n.addOutput(bias ? b.broadcast(b.cast(bias, x.element()), shape)
-                          : b.fill(shape, b.number(x.scalarType(), 0)));
+  return n.addOutput(
+      bias ? b.broadcast(b.cast(bias, x.element()), shape)
+           : createFilled(b, toIndices(shape), createZero(b, x.scalarType())));
 }
 
 static LogicalResult blockMatmul(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0), scale = n.input(2), zeroPoint = n.input(3);
   int64_t depth = n.getInt("K", 0), columns = n.getInt("N", 0);
   int64_t bits = n.getInt("bits", 4), block = n.getInt("block_size", 0);
@@ -220,9 +211,7 @@ static LogicalResult blockMatmul(Node &n) {
   Tensor codes =
       unpackRows(n, n.input(1), bits, columns, blocks * block, depth);
   if (!zeroPoint)
-    zeroPoint = b.op<arith::ConstantOp>(DenseElementsAttr::get(
-        RankedTensorType::get({columns, blocks}, b.getI32Type()),
-        1 << (bits - 1)));
+    zeroPoint = b.constant({columns, blocks}, b.getI32Type(), 1 << (bits - 1));
   else if (isReal)
     zeroPoint =
         b.cast(b.reshape(zeroPoint, {columns, blocks}), {b.getF32Type()});
@@ -244,8 +233,8 @@ static LogicalResult blockMatmul(Node &n) {
                     {codes, b.reshape(scale, {columns, blocks}), zeroPoint});
   MatrixOperands operands(b, x, codes);
   Value y =
-      emitMatmul(n, operands.lhs, weight, n.input(5), x.scalarType(), true);
-  return y ? n.addOutput(operands.restore(b, y)) : failure();
+      importMatmul(n, operands.lhs, weight, n.input(5), x.scalarType(), true);
+  return n.addOutput(operands.restore(b, y));
 }
 
 //===----------------------------------------------------------------------===//
@@ -254,12 +243,12 @@ static LogicalResult blockMatmul(Node &n) {
 
 /// Runs `opType` on the inputs at `operands`, each followed by its parameters,
 /// and quantizes with those at `result`.
-static LogicalResult convertAround(Node &n, StringRef opType,
-                                   ArrayRef<size_t> operands, size_t result,
-                                   bool channelsLast = false) {
+static LogicalResult importOnFloats(Node &n, StringRef opType,
+                                    ArrayRef<size_t> operands, size_t result,
+                                    bool channelsLast = false) {
   SmallVector<Tensor> inputs = n.inputs, reals;
   for (size_t first : operands) {
-    reals.push_back(dequantize(n, attachInput(n, first), n.b.getF32Type()));
+    reals.push_back(dequantize(n.b, attachInput(n, first), n.b.getF32Type()));
     if (!reals.back())
       return failure();
   }
@@ -271,27 +260,29 @@ static LogicalResult convertAround(Node &n, StringRef opType,
     std::rotate(toLast.begin() + 1, toLast.begin() + 2, toLast.end());
     reals.front() = n.b.transpose(reals.front(), toFirst);
   }
+  if (opType == "Where")
+    reals.insert(reals.begin(), n.input(0));
   n.inputs = reals;
-  if (failed(n.convertWith(*findConverter(opType))))
+  if (failed(n.importWith(*findImporter(opType))))
     return failure();
   n.inputs = inputs;
   Tensor y = n.outputs.pop_back_val();
-  return finish(n,
-                quantizeResult(n, channelsLast ? n.b.transpose(y, toLast) : y,
-                               result, n.input(operands.front())));
+  return n.addOutput(quantizeResult(n,
+                                    channelsLast ? n.b.transpose(y, toLast) : y,
+                                    result, n.input(operands.front())));
 }
 
 static LogicalResult linearUnary(Node &n) {
-  return convertAround(n, n.getOpType().split("QLinear").second, 0, 3);
+  return importOnFloats(n, n.getOpType().split("QLinear").second, 0, 3);
 }
 
 static LogicalResult linearBinary(Node &n) {
-  return convertAround(n, n.getOpType().split("QLinear").second, {0, 3}, 6);
+  return importOnFloats(n, n.getOpType().split("QLinear").second, {0, 3}, 6);
 }
 
 static LogicalResult linearPool(Node &n) {
-  return convertAround(n, n.getOpType().split("QLinear").second, 0, 3,
-                       n.getInt("channels_last", 0));
+  return importOnFloats(n, n.getOpType().split("QLinear").second, 0, 3,
+                        n.getInt("channels_last", 0));
 }
 
 static LogicalResult linearSoftmax(Node &n) {
@@ -303,24 +294,15 @@ static LogicalResult linearConcat(Node &n) {
   SmallVector<size_t> operands;
   for (size_t first = 2; first < n.inputs.size(); first += 3)
     operands.push_back(first);
-  return convertAround(n, "Concat", operands, 0);
+  return importOnFloats(n, "Concat", operands, 0);
 }
 
 static LogicalResult linearWhere(Node &n) {
-  Tensor condition = n.input(0), like = n.input(1);
-  Tensor lhs = dequantize(n, attachInput(n, 1), n.b.getF32Type());
-  Tensor rhs = dequantize(n, attachInput(n, 4), n.b.getF32Type());
-  std::optional<Shape> shape;
-  if (!lhs || !rhs || !(shape = n.broadcast({condition, lhs, rhs})))
-    return failure();
-  Value y = n.b.map(
-      {condition, lhs, rhs}, *shape, lhs.scalarType(),
-      [&](ValueRange v) { return n.b.op<arith::SelectOp>(v[0], v[1], v[2]); });
-  return finish(n, quantizeResult(n, y, 7, like));
+  return importOnFloats(n, "Where", {1, 4}, 7);
 }
 
-ArrayRef<Converter> onnx::getQuantizedOpConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getQuantizedOps() {
+  static const OpImporter ops[] = {
       {"ConvInteger", "AA|AA", integerConv},
       {"MatMulInteger", "AA|AA", integerMatmul},
       {"QLinearConv", "ASAASASA|I", linearConv},
@@ -336,5 +318,5 @@ ArrayRef<Converter> onnx::getQuantizedOpConverters() {
       {"com.microsoft.QLinearSigmoid", "AS|ASA", linearUnary},
       {"com.microsoft.QLinearSoftmax", "AS|ASA", linearSoftmax},
       {"com.microsoft.QLinearWhere", "BASAASASA", linearWhere}};
-  return converters;
+  return ops;
 }

@@ -4,64 +4,10 @@
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::importer;
 using namespace mlir::quant_ops::onnx;
 
-namespace {
-enum class Kind : uint8_t { Sum, Mean, Product, Max, Min, L2 };
-} // namespace
-
-static Value getIdentity(Emitter &b, Kind kind, ElementType element) {
-  if (kind == Kind::Max || kind == Kind::Min)
-    return b.extreme(element, /*greatest=*/kind == Kind::Min);
-  return b.number(element.type, kind == Kind::Product);
-}
-
-static Value combine(Emitter &b, Kind kind, ElementType element, Value x,
-                     Value result) {
-  if (kind == Kind::Max)
-    return b.maximum(element, x, result);
-  if (kind == Kind::Min)
-    return b.minimum(element, x, result);
-  if (kind == Kind::Product)
-    return b.typed<arith::MulFOp, arith::MulIOp>(element, x, result);
-  if (kind == Kind::L2)
-    x = b.op<arith::MulFOp>(x, x);
-  return b.typed<arith::AddFOp, arith::AddIOp>(element, x, result);
-}
-
-/// A long sum in 16 bits would lose most of its terms.
-static Tensor widen(Emitter &b, Tensor x) {
-  bool isNarrow = x.isFloat() && x.type().getElementTypeBitWidth() < 32;
-  return isNarrow ? b.cast(x, {b.getF32Type()}) : x;
-}
-
-static Tensor reduceAxes(Emitter &b, Kind kind, Tensor input,
-                         ArrayRef<int64_t> axes, bool keepsAxes) {
-  Tensor x = widen(b, input);
-  // The count, too, must fit.
-  if (kind == Kind::Mean && x.type().getElementTypeBitWidth() < 32)
-    x = b.cast(x, {b.getI64Type()});
-  ElementType element = x.element();
-  Shape kept(x.shape());
-  double count = 1;
-  for (int64_t axis : axes)
-    count *= static_cast<double>(std::exchange(kept[axis], 1));
-  x = x.with(
-      b.reduce(x, axes, getIdentity(b, kind, element), [&](ValueRange v) {
-        return combine(b, kind, element, v[0], v[1]);
-      }));
-  if (kind == Kind::L2)
-    x = b.map(x, [&](ValueRange v) { return b.op<math::SqrtOp>(v[0]); });
-  if (kind == Kind::Mean && (count != 0 || x.isFloat()))
-    x = b.map(x, [&](ValueRange v) {
-      return b.typed<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(
-          element, v[0], b.number(element.type, count));
-    });
-  x = b.cast(x, input.element());
-  return keepsAxes ? b.reshape(x, kept) : x;
-}
-
-template <Kind kind>
+template <Reduction kind>
 static LogicalResult reduce(Node &n) {
   Tensor x = n.input(0);
   std::optional<Shape> axes = n.getInts(1, "axes");
@@ -72,19 +18,19 @@ static LogicalResult reduce(Node &n) {
   return n.addOutput(reduceAxes(n.b, kind, x, *axes, n.getInt("keepdims", 1)));
 }
 
-template <Kind kind>
+template <Reduction kind>
 static LogicalResult globalPool(Node &n) {
   Tensor x = n.input(0);
   if (failed(n.checkRank(x, 3)))
     return failure();
   return n.addOutput(reduceAxes(
-      n.b, kind, x, llvm::to_vector(llvm::seq<int64_t>(2, x.rank())), true));
+      n.b, kind, x, llvm::to_vector(llvm::seq<int64_t>(2, x.rank()))));
 }
 
 /// Finds the best value, and then the first or last position that holds it.
-template <Kind kind>
+template <Reduction kind>
 static LogicalResult findBest(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
   std::optional<int64_t> axis = n.getAxis(0, x.rank());
   if (!axis)
@@ -95,26 +41,24 @@ static LogicalResult findBest(Node &n) {
   bool wantsLast = n.getInt("select_last_index", 0);
   Type i64 = b.getI64Type();
   Value none =
-      b.number(i64, wantsLast ? -1 : static_cast<double>(x.size(*axis)));
-  Tensor best = reduceAxes(b, kind, x, *axis, true);
-  Value positions = b.map({x, best}, x.shape(), i64, [&](ValueRange v) {
-    Value isBest =
-        x.isFloat()
-            ? b.op<arith::OrIOp>(
-                  b.op<arith::CmpFOp>(arith::CmpFPredicate::OEQ, v[0], v[1]),
-                  b.op<arith::CmpFOp>(arith::CmpFPredicate::UNO, v[0], v[0]))
-            : b.op<arith::CmpIOp>(arith::CmpIPredicate::eq, v[0], v[1]);
+      createNumber(b, i64, wantsLast ? -1 : static_cast<double>(x.size(*axis)));
+  Tensor best = reduceAxes(b, kind, x, *axis);
+  Value positions = b.map({x, best}, x.shape(), [&](ValueRange v) {
+    Value isBest = b.isEqual(v[0], v[1]);
+    if (x.isFloat())
+      isBest = b.op<arith::OrIOp>(
+          isBest, b.op<arith::CmpFOp>(arith::CmpFPredicate::UNO, v[0], v[0]));
     Value position =
         b.op<arith::IndexCastOp>(i64, b.op<linalg::IndexOp>(*axis));
     return b.op<arith::SelectOp>(isBest, position, none);
   });
-  return n.addOutput(reduceAxes(b, wantsLast ? Kind::Max : Kind::Min, positions,
-                                *axis, n.getInt("keepdims", 1)));
+  return n.addOutput(reduceAxes(b, wantsLast ? Reduction::Max : Reduction::Min,
+                                positions, *axis, n.getInt("keepdims", 1)));
 }
 
 /// Adds to each entry the one that is 1, 2, 4... places before it.
 static LogicalResult cumulativeSum(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
   std::optional<Shape> axes = n.getInts(1);
   if (!axes || !(axes = n.normalizeAxes(*axes, x.rank())))
@@ -123,7 +67,7 @@ static LogicalResult cumulativeSum(Node &n) {
     return n.error() << "takes one axis, not " << axes->size();
   int64_t axis = axes->front(), size = x.size(axis);
   bool isReversed = n.getInt("reverse", 0);
-  Value zero = b.number(x.scalarType(), 0);
+  Value zero = createZero(b, x.scalarType());
   auto shift = [&](int64_t distance) {
     Shape low(x.rank(), 0), high = low;
     (isReversed ? high : low)[axis] = distance;
@@ -133,92 +77,62 @@ static LogicalResult cumulativeSum(Node &n) {
     x = shift(1);
   for (int64_t distance = 1; distance < size; distance *= 2)
     x = b.map({x, shift(distance)}, [&](ValueRange v) {
-      return combine(b, Kind::Sum, x.element(), v[0], v[1]);
+      return b.typed<arith::AddFOp, arith::AddIOp>(x.element(), v[0], v[1]);
     });
   return n.addOutput(x);
 }
 
-/// Before opset 13, softmax ran over all axes from the given one on.
-static std::optional<int64_t> prepareSoftmax(Node &n, Tensor &x) {
+template <Tensor (*build)(LayerBuilder &, Tensor, int64_t)>
+static LogicalResult softmax(Node &n) {
+  LayerBuilder &b = n.b;
+  Tensor x = n.input(0);
   std::optional<int64_t> axis =
       n.getAxis(n.opset < 13 && !n.isMicrosoft() ? 1 : -1, x.rank());
-  x = widen(n.b, x);
-  if (axis && n.opset < 13) {
+  if (!axis)
+    return failure();
+  Tensor wide = widenFloats(b, x);
+  // Before opset 13, softmax ran over all axes from the given one on.
+  if (n.opset < 13) {
     Shape shape(x.shape().take_front(*axis));
     shape.push_back(ShapedType::getNumElements(x.shape().drop_front(*axis)));
-    x = n.b.reshape(x, shape);
+    wide = b.reshape(wide, shape);
   }
-  return axis;
-}
-
-static LogicalResult finishSoftmax(Node &n, Tensor y) {
-  Tensor x = n.input(0);
-  return n.addOutput(n.b.cast(n.b.reshape(y, x.shape()), x.element()));
-}
-
-static LogicalResult softmax(Node &n) {
-  Tensor x = n.input(0);
-  std::optional<int64_t> axis = prepareSoftmax(n, x);
-  if (!axis)
-    return failure();
-  Value init = n.b.empty(x.shape(), x.scalarType());
-  return finishSoftmax(
-      n,
-      linalg::SoftmaxOp::create(n.b, x.type(), x, init, *axis)->getResult(0));
-}
-
-static LogicalResult logSoftmax(Node &n) {
-  Emitter &b = n.b;
-  Tensor x = n.input(0);
-  std::optional<int64_t> axis = prepareSoftmax(n, x);
-  if (!axis)
-    return failure();
-  auto subtract = [&](ValueRange v) { return b.op<arith::SubFOp>(v[0], v[1]); };
-  x = b.map({x, reduceAxes(b, Kind::Max, x, *axis, true)}, subtract);
-  Tensor powers =
-      b.map(x, [&](ValueRange v) { return b.op<math::ExpOp>(v[0]); });
-  Tensor total = b.map(reduceAxes(b, Kind::Sum, powers, *axis, true),
-                       [&](ValueRange v) { return b.op<math::LogOp>(v[0]); });
-  return finishSoftmax(n, b.map({x, total}, subtract));
+  return n.addOutput(
+      b.cast(b.reshape(build(b, wide, *axis), x.shape()), x.element()));
 }
 
 /// Divides by the root of the mean square over the axes from `firstAxis` on,
 /// after subtracting the mean if `centres`. Adds the statistics as outputs.
 static Tensor normalize(Node &n, Tensor x, int64_t firstAxis, bool centres) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   auto axes = llvm::to_vector(llvm::seq(firstAxis, x.rank()));
-  auto multiply = [&](ValueRange v) {
-    return b.op<arith::MulFOp>(v.front(), v.back());
-  };
   float epsilon = n.getFloat("epsilon", 1e-5F);
   n.ignore("stash_type");
   ElementType element = x.element();
-  x = widen(b, x);
+  x = widenFloats(b, x);
   if (centres) {
-    n.outputs.push_back(reduceAxes(b, Kind::Mean, x, axes, true));
-    x = b.map({x, n.outputs.back()},
-              [&](ValueRange v) { return b.op<arith::SubFOp>(v[0], v[1]); });
+    n.outputs.push_back(reduceAxes(b, Reduction::Mean, x, axes));
+    x = b.map<arith::SubFOp>({x, n.outputs.back()});
   }
-  n.outputs.push_back(
-      b.map(reduceAxes(b, Kind::Mean, b.map(x, multiply), axes, true),
-            [&](ValueRange v) {
-              return b.op<math::RsqrtOp>(
-                  b.op<arith::AddFOp>(v[0], b.number(x.scalarType(), epsilon)));
-            }));
-  return b.cast(b.map({x, n.outputs.back()}, multiply), element);
+  Tensor squares =
+      b.map(x, [&](ValueRange v) { return b.op<arith::MulFOp>(v[0], v[0]); });
+  Tensor variance = reduceAxes(b, Reduction::Mean, squares, axes);
+  n.outputs.push_back(b.map(variance, [&](ValueRange v) {
+    return b.op<math::RsqrtOp>(
+        b.op<arith::AddFOp>(v[0], createNumber(b, x.scalarType(), epsilon)));
+  }));
+  return b.cast(b.map<arith::MulFOp>({x, n.outputs.back()}), element);
 }
 
 /// Makes `x * scale + bias` the first output.
 static LogicalResult applyAffine(Node &n, Tensor x, Tensor scale, Tensor bias) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   if (failed(n.checkFits(scale, x.shape())) ||
       (bias && failed(n.checkFits(bias, x.shape()))))
     return failure();
-  x = b.map({x, scale},
-            [&](ValueRange v) { return b.op<arith::MulFOp>(v[0], v[1]); });
+  x = b.map<arith::MulFOp>({x, scale});
   if (bias)
-    x = b.map({x, bias},
-              [&](ValueRange v) { return b.op<arith::AddFOp>(v[0], v[1]); });
+    x = b.map<arith::AddFOp>({x, bias});
   n.outputs.insert(n.outputs.begin(), x);
   return success();
 }
@@ -286,7 +200,7 @@ static LogicalResult groupNorm(Node &n) {
 }
 
 static LogicalResult batchNorm(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   n.ignore("momentum");
   if (n.getInt("training_mode", 0))
     return n.error() << "training mode is not supported";
@@ -295,43 +209,41 @@ static LogicalResult batchNorm(Node &n) {
   // The statistics may have a wider type than the input, and need it. A vector
   // is a batch with one channel.
   Tensor x = n.input(0);
-  n.inputs[0] = widen(b, x.rank() == 1 ? b.reshape(x, {x.size(), 1}) : x);
+  n.inputs[0] = widenFloats(b, x.rank() == 1 ? b.reshape(x, {x.size(), 1}) : x);
   if (failed(alignWithChannels(n)))
     return failure();
   float epsilon = n.getFloat("epsilon", 1e-5F);
   Tensor scale = b.map({n.input(1), n.input(4)}, [&](ValueRange v) {
     Value variance =
-        b.op<arith::AddFOp>(v[1], b.number(v[1].getType(), epsilon));
+        b.op<arith::AddFOp>(v[1], createNumber(b, v[1].getType(), epsilon));
     return b.op<arith::DivFOp>(v[0], b.op<math::SqrtOp>(variance));
   });
-  Tensor centred = b.map({n.input(0), n.input(3)}, [&](ValueRange v) {
-    return b.op<arith::SubFOp>(v[0], v[1]);
-  });
+  Tensor centred = b.map<arith::SubFOp>({n.input(0), n.input(3)});
   if (failed(applyAffine(n, centred, scale, n.input(2))))
     return failure();
   n.outputs[0] = b.cast(b.reshape(n.outputs[0], x.shape()), x.element());
   return success();
 }
 
-ArrayRef<Converter> onnx::getReductionConverters() {
-  static const Converter converters[] = {
-      {"ArgMax", "N", findBest<Kind::Max>},
-      {"ArgMin", "N", findBest<Kind::Min>},
+ArrayRef<OpImporter> onnx::getReductionOps() {
+  static const OpImporter ops[] = {
+      {"ArgMax", "N", findBest<Reduction::Max>},
+      {"ArgMin", "N", findBest<Reduction::Min>},
       {"BatchNormalization", "FSSSS", batchNorm},
       {"CumSum", "NI", cumulativeSum},
-      {"GlobalAveragePool", "F", globalPool<Kind::Mean>},
-      {"GlobalMaxPool", "N", globalPool<Kind::Max>},
+      {"GlobalAveragePool", "F", globalPool<Reduction::Mean>},
+      {"GlobalMaxPool", "N", globalPool<Reduction::Max>},
       {"GroupNormalization", "FFF", groupNorm},
       {"InstanceNormalization", "FFF", instanceNorm},
       {"LayerNormalization", "FF|F", layerNorm<true>},
-      {"LogSoftmax", "F", logSoftmax},
+      {"LogSoftmax", "F", softmax<buildLogSoftmax>},
       {"RMSNormalization", "FF", layerNorm<false>},
-      {"ReduceL2", "F|I", reduce<Kind::L2>},
-      {"ReduceMax", "T|I", reduce<Kind::Max>},
-      {"ReduceMean", "N|I", reduce<Kind::Mean>},
-      {"ReduceMin", "T|I", reduce<Kind::Min>},
-      {"ReduceProd", "N|I", reduce<Kind::Product>},
-      {"ReduceSum", "N|I", reduce<Kind::Sum>},
-      {"Softmax", "F", softmax}};
-  return converters;
+      {"ReduceL2", "F|I", reduce<Reduction::L2>},
+      {"ReduceMax", "T|I", reduce<Reduction::Max>},
+      {"ReduceMean", "N|I", reduce<Reduction::Mean>},
+      {"ReduceMin", "T|I", reduce<Reduction::Min>},
+      {"ReduceProd", "N|I", reduce<Reduction::Product>},
+      {"ReduceSum", "N|I", reduce<Reduction::Sum>},
+      {"Softmax", "F", softmax<buildSoftmax>}};
+  return ops;
 }

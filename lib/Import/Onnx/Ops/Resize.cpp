@@ -25,7 +25,7 @@ private:
                      double scale);
 
   Node &n;
-  Emitter &b;
+  LayerBuilder &b;
   StringRef mode, transform, rounding, policy;
   double cubicCoefficient = 0;
   bool antialias = false, excludesOutside = false;
@@ -139,7 +139,7 @@ Tensor Resizer::takeNearest(Tensor x, int64_t axis, ArrayRef<double> sources) {
   if (repeats == 0 || count % size != 0 ||
       llvm::any_of(llvm::seq(count),
                    [&](int64_t i) { return positions[i] != i / repeats; }))
-    return b.select(x, axis, positions);
+    return b.take(x, axis, positions);
   Shape spaced(x.shape()), shape(x.shape());
   spaced.insert(spaced.begin() + axis + 1, 1);
   x = b.reshape(x, spaced);
@@ -175,17 +175,12 @@ Tensor Resizer::interpolate(Tensor x, int64_t axis, ArrayRef<double> sources,
   alongAxis.front() = static_cast<int64_t>(sources.size());
   Tensor sum;
   for (auto [at, tap] : llvm::zip_equal(positions, weights)) {
-    Tensor factors = b.op<arith::ConstantOp>(DenseElementsAttr::get(
-        RankedTensorType::get(alongAxis, x.scalarType()),
-        llvm::map_to_vector(tap, [&](double weight) -> Attribute {
-          return b.getFloatAttr(x.scalarType(), weight);
-        })));
-    Tensor term = b.map({b.select(x, axis, at), factors}, [&](ValueRange v) {
-      return b.op<arith::MulFOp>(v[0], v[1]);
+    auto factors = llvm::map_to_vector(tap, [&](double weight) -> Attribute {
+      return b.getFloatAttr(x.scalarType(), weight);
     });
-    sum = !sum ? term : b.map({sum, term}, [&](ValueRange v) {
-      return b.op<arith::AddFOp>(v[0], v[1]);
-    });
+    Tensor weight = b.constant(alongAxis, x.scalarType(), factors);
+    Tensor term = b.map<arith::MulFOp>({b.take(x, axis, at), weight});
+    sum = sum ? b.map<arith::AddFOp>({sum, term}) : term;
   }
   return sum;
 }
@@ -199,7 +194,8 @@ LogicalResult Resizer::run() {
   if (failed(readAttributes()) || failed(readSizes(sizes, scales)))
     return failure();
   if (llvm::is_contained(sizes, 0))
-    return n.addOutput(x.with(b.empty(sizes, x.scalarType())));
+    return n.addOutput(
+        x.with(createEmpty(b, toIndices(sizes), x.scalarType())));
   if (mode != "nearest" && !x.isFloat())
     x = b.cast(x, {x.type().getElementTypeBitWidth() < 32 ? b.getF32Type()
                                                           : b.getF64Type()});
@@ -216,16 +212,19 @@ LogicalResult Resizer::run() {
     return n.addOutput(x);
   // The codes of a quantized model are rounded and saturated.
   ElementType wide = x.element(), narrow = input.element();
-  return n.addOutput(input.with(b.map(x, sizes, narrow.type, [&](ValueRange v) {
+  return n.addOutput(input.with(b.map(x, [&](ValueRange v) {
     Value y = b.op<math::RoundEvenOp>(v[0]);
-    y = b.maximum(wide, y, b.convert(b.extreme(narrow, false), narrow, wide));
-    y = b.minimum(wide, y, b.convert(b.extreme(narrow, true), narrow, wide));
+    for (bool isUpper : {false, true}) {
+      Value limit = createTypeLimit(b, isUpper, narrow.isUnsigned, narrow.type);
+      y = createExtremum(b, !isUpper, /*isUnsigned=*/false, y,
+                         b.convert(limit, narrow, wide));
+    }
     return b.convert(y, wide, narrow);
   })));
 }
 
-ArrayRef<Converter> onnx::getResizeConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getResizeOps() {
+  static const OpImporter ops[] = {
       {"Resize", "N|SSI", [](Node &n) { return Resizer(n).run(); }}};
-  return converters;
+  return ops;
 }

@@ -7,21 +7,19 @@ using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 
 static LogicalResult constant(Node &n) {
-  Emitter &b = n.b;
-  auto dense = [&](ArrayRef<int64_t> shape, Type type, auto values) {
-    return n.addOutput(b.op<arith::ConstantOp>(DenseElementsAttr::get(
-        RankedTensorType::get(shape, type), ArrayRef(values))));
-  };
-  if (auto value = n.get<Constant>("value"))
+  LayerBuilder &b = n.b;
+  if (auto value = n.get<TensorLiteral>("value"))
     return n.addOutput(b.constant(*value));
   if (auto value = n.get<int64_t>("value_int"))
-    return dense({}, b.getI64Type(), *value);
+    return n.addOutput(b.constant({}, b.getI64Type(), *value));
   if (auto value = n.get<float>("value_float"))
-    return dense({}, b.getF32Type(), *value);
+    return n.addOutput(b.constant({}, b.getF32Type(), *value));
   if (auto values = n.get<Shape>("value_ints"))
-    return n.addOutput(b.integers(*values));
+    return n.addOutput(
+        b.constant(llvm::size(*values), b.getI64Type(), *values));
   if (auto values = n.get<SmallVector<float>>("value_floats"))
-    return dense(static_cast<int64_t>(values->size()), b.getF32Type(), *values);
+    return n.addOutput(
+        b.constant(llvm::size(*values), b.getF32Type(), *values));
   return n.error() << "only dense tensors of numbers are supported";
 }
 
@@ -29,14 +27,16 @@ static LogicalResult constantOfShape(Node &n) {
   std::optional<Shape> shape = n.getInts(0);
   if (!shape || failed(n.checkShape(*shape)))
     return failure();
-  std::optional<Constant> value = n.get<Constant>("value");
+  std::optional<TensorLiteral> value = n.get<TensorLiteral>("value");
   if (!value)
-    return n.addOutput(n.b.fill(*shape, n.b.number(n.b.getF32Type(), 0)));
+    return n.addOutput(createFilled(n.b, toIndices(*shape),
+                                    createZero(n.b, n.b.getF32Type())));
   Tensor element = n.b.constant(*value);
   if (element.size() != 1)
     return n.error() << "the value must have one element, not "
                      << element.size();
-  return n.addOutput(element.with(n.b.fill(*shape, n.b.scalar(element))));
+  return n.addOutput(
+      element.with(createFilled(n.b, toIndices(*shape), n.b.scalar(element))));
 }
 
 static LogicalResult shape(Node &n) {
@@ -46,12 +46,13 @@ static LogicalResult shape(Node &n) {
     return std::clamp<int64_t>(bound < 0 ? bound + rank : bound, 0, rank);
   };
   int64_t start = getBound("start", 0), end = getBound("end", rank);
-  return n.addOutput(n.b.integers(
-      n.input(0).shape().slice(start, std::max(start, end) - start)));
+  int64_t count = std::max(start, end) - start;
+  return n.addOutput(n.b.constant(count, n.b.getI64Type(),
+                                  n.input(0).shape().slice(start, count)));
 }
 
 static LogicalResult size(Node &n) {
-  return n.addOutput(n.b.reshape(n.b.integers(n.input(0).size()), {}));
+  return n.addOutput(n.b.constant({}, n.b.getI64Type(), n.input(0).size()));
 }
 
 /// The length of a `Range`, which is not finite if there is none.
@@ -84,7 +85,7 @@ static std::optional<double> countRange(Node &n) {
 }
 
 static LogicalResult range(Node &n) {
-  Emitter &b = n.b;
+  LayerBuilder &b = n.b;
   ElementType element = n.input(0).element();
   for (Tensor &input : n.inputs) {
     if (input.size() != 1)
@@ -100,14 +101,13 @@ static LogicalResult range(Node &n) {
   Shape shape{static_cast<int64_t>(std::clamp(*count, 0.0, 0x1p62))};
   if (failed(n.checkShape(shape)))
     return failure();
-  return n.addOutput(
-      start.with(b.map({start, step}, shape, element.type, [&](ValueRange x) {
-        Value position =
-            b.op<arith::IndexCastOp>(b.getI64Type(), b.indices(1).front());
-        Value distance = b.typed<arith::MulFOp, arith::MulIOp>(
-            element, b.convert(position, {b.getI64Type()}, element), x[1]);
-        return b.typed<arith::AddFOp, arith::AddIOp>(element, x[0], distance);
-      })));
+  return n.addOutput(start.with(b.map({start, step}, shape, [&](ValueRange x) {
+    Value position =
+        b.op<arith::IndexCastOp>(b.getI64Type(), b.op<linalg::IndexOp>(0));
+    Value distance = b.typed<arith::MulFOp, arith::MulIOp>(
+        element, b.convert(position, {b.getI64Type()}, element), x[1]);
+    return b.typed<arith::AddFOp, arith::AddIOp>(element, x[0], distance);
+  })));
 }
 
 static LogicalResult reshape(Node &n) {
@@ -176,8 +176,8 @@ static LogicalResult unsqueeze(Node &n) {
   return n.addOutput(n.b.reshape(x, shape));
 }
 
-ArrayRef<Converter> onnx::getShapeConverters() {
-  static const Converter converters[] = {
+ArrayRef<OpImporter> onnx::getShapeOps() {
+  static const OpImporter ops[] = {
       {"Constant", "", constant},
       {"ConstantOfShape", "I", constantOfShape},
       {"Flatten", "A", flatten},
@@ -188,5 +188,5 @@ ArrayRef<Converter> onnx::getShapeConverters() {
       {"Squeeze", "A|I", squeeze},
       {"Unsqueeze", "A|I", unsqueeze},
   };
-  return converters;
+  return ops;
 }

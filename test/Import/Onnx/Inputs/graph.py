@@ -3,6 +3,7 @@
 import itertools
 import struct
 import subprocess
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -132,6 +133,17 @@ class Graph:
                 if not is_float and not allowed:
                     np.testing.assert_array_equal(got, want, err_msg=name)
                 np.testing.assert_allclose(got * 1.0, want * 1.0, 0, allowed, err_msg=name)
+
+
+def show(build):
+    """Prints the name of `build`, and the IR for the outputs that it returns of a new graph."""
+    graph = Graph()
+    outputs = build(graph)
+    graph.expected = dict.fromkeys([outputs] if isinstance(outputs, str) else outputs)
+    print(f"// {build.__name__}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        path = graph.save(f"{folder}/model.onnx")
+        subprocess.run(["quant-translate", "--import-onnx", path], check=True)
 
 
 def normal(*shape):

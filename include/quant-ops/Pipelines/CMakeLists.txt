@@ -1,0 +1,1 @@
+quant_ops_tablegen(Passes.td Passes.h.inc "-gen-pass-decls -name QuantOpsPipelines")

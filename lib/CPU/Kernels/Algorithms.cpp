@@ -1,0 +1,81 @@
+//===- Algorithms.cpp - Choosing among the algorithms ---------------------===//
+
+#include "CPU/Kernels/Algorithms.h"
+
+#include "mlir/IR/Remarks.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+/// Prefers an instruction on bytes, where the input and the weights fit one.
+static const Instruction &chooseInstruction(const CostModel &model) {
+  const Problem &problem = model.problem;
+  if (problem.hasByteInput && !problem.blockSize &&
+      problem.weightType.isInteger(8))
+    if (const Instruction *onBytes = model.target.findInstruction(
+            problem.weightType, problem.weightMagnitude))
+      return *onBytes;
+  return *problem.instruction;
+}
+
+static std::string describe(const KernelPlan &plan) {
+  std::string text = stringifyAlgorithm(plan.getAlgorithm()).str();
+  llvm::raw_string_ostream os(text);
+  if (int64_t side = plan.getWinogradSide())
+    os << llvm::formatv(" F({0}x{0}, 3x3)", side);
+  os << llvm::formatv(" with {0}, tile {1}x{2}, task {3}x{4}",
+                      plan.getInstructionName(), plan.getTileRows(),
+                      plan.getTileColumns(), plan.getTaskRows(),
+                      plan.getTaskColumns());
+  if (plan.cycles > 0)
+    os << llvm::formatv(": {0:F0} cycles", plan.cycles);
+  return text;
+}
+
+KernelPlan cpu::choosePlan(const CostModel &model, Location loc) {
+  const Instruction &instruction = chooseInstruction(model);
+  SmallVector<KernelPlan, 3> candidates;
+  if (suitsChannelwise(model.problem, model.target) &&
+      !model.problem.blockSize) {
+    candidates.push_back(planChannelwise(model, instruction));
+  } else {
+    candidates.push_back(planGemm(model, instruction));
+    candidates.append(planWinograd(model));
+  }
+  const KernelPlan &best =
+      *llvm::min_element(candidates, [](const auto &x, const auto &y) {
+        return x.cycles < y.cycles;
+      });
+  auto options = remark::RemarkOpts::name("cost-model").category("quant-ops");
+  for (const KernelPlan &plan : candidates)
+    if (auto remark = remark::analysis(loc, options))
+      remark << remark::add("{0} {1}", &plan == &best ? "chose" : "rejected",
+                            describe(plan));
+  return best;
+}
+
+Weights cpu::packWeights(ImplicitLocOpBuilder &b, const Weights &weights,
+                         const Problem &problem, const KernelPlan &plan,
+                         unsigned depthDim) {
+  switch (plan.getAlgorithm()) {
+  case Algorithm::Gemm:
+    return packGemm(b, weights, problem, plan, depthDim);
+  case Algorithm::Winograd:
+    return {packWinograd(b, weights.codes, problem, plan), {}, {}};
+  case Algorithm::Channelwise:
+    return {packChannelwise(b, weights.codes, problem, plan), {}, {}};
+  }
+  llvm_unreachable("unknown algorithm");
+}
+
+void cpu::emitKernel(VectorBuilder &b, KernelOp op) {
+  switch (op.getAlgorithm()) {
+  case Algorithm::Gemm:
+    return emitGemm(b, op);
+  case Algorithm::Winograd:
+    return emitWinograd(b, op);
+  case Algorithm::Channelwise:
+    return emitChannelwise(b, op);
+  }
+}

@@ -1,0 +1,76 @@
+//===- Algorithms.h - Planning, packing and emitting a kernel -------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_KERNELS_ALGORITHMS_H
+#define QUANT_OPS_LIB_CPU_KERNELS_ALGORITHMS_H
+
+#include "CPU/Formats/Panels.h"
+#include "CPU/Kernels/CostModel.h"
+#include "Lowering/Products.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// The codes of a weight, with the parameters that the kernel applies to them.
+/// Those have the codes' layout, with an entry for each block of channels.
+struct Weights {
+  Value codes, scales, zeroPoints;
+  /// Subtracted from every code, before any of `zeroPoints`.
+  int64_t offset = 0;
+
+  Weights transform(function_ref<Value(Value)> fn) const {
+    return {fn(codes), scales ? fn(scales) : Value(),
+            zeroPoints ? fn(zeroPoints) : Value(), offset};
+  }
+};
+
+/// Records in `problem` how large centred integer weights and their sums can
+/// be.
+void measureWeights(const Product &product, Problem &problem);
+
+/// Builds the codes that `problem` describes. `block` channels of the weight
+/// share parameters.
+Weights encodeWeights(ImplicitLocOpBuilder &b, const Product &product,
+                      const Problem &problem, int64_t block);
+
+/// Converts a tensor of codes to f32, or to another width of integer.
+Value convertElements(ImplicitLocOpBuilder &b, Value tensor, Type type);
+
+/// Returns the cheapest plan, and reports the candidates as remarks at `loc`.
+/// The number of threads only affects how tasks are cut, so that results do not
+/// depend on it.
+KernelPlan choosePlan(const CostModel &model, Location loc);
+
+/// Lays out weights for `plan`, with generics that fold away if the weights are
+/// constant. Those of a convolution come as `O, C/groups, kernel...`; those of
+/// a matmul have their channels at `depthDim`.
+Weights packWeights(ImplicitLocOpBuilder &b, const Weights &weights,
+                    const Problem &problem, const KernelPlan &plan,
+                    unsigned depthDim);
+
+/// Builds the code for a kernel on buffers, and leaves the op itself.
+void emitKernel(VectorBuilder &b, KernelOp op);
+
+// Each algorithm has its own form of those three, in a folder of its name.
+
+KernelPlan planGemm(const CostModel &model, const Instruction &instruction);
+Weights packGemm(ImplicitLocOpBuilder &b, Weights weights,
+                 const Problem &problem, const KernelPlan &plan,
+                 unsigned depthDim);
+void emitGemm(VectorBuilder &b, KernelOp op);
+
+/// Returns a plan for each variant that is exact for the problem.
+SmallVector<KernelPlan, 2> planWinograd(const CostModel &model);
+Value packWinograd(ImplicitLocOpBuilder &b, Value weight,
+                   const Problem &problem, const KernelPlan &plan);
+void emitWinograd(VectorBuilder &b, KernelOp op);
+
+/// Whether each lane can have a group of its own.
+bool suitsChannelwise(const Problem &problem, const Target &target);
+KernelPlan planChannelwise(const CostModel &model,
+                           const Instruction &instruction);
+Value packChannelwise(ImplicitLocOpBuilder &b, Value weight,
+                      const Problem &problem, const KernelPlan &plan);
+void emitChannelwise(VectorBuilder &b, KernelOp op);
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_KERNELS_ALGORITHMS_H

@@ -1,0 +1,234 @@
+//===- Emit.cpp - Im2col and a product of matrices ------------------------===//
+//
+// A task copies the window of each of its results into a row of scratch
+// (im2col), centred and padded. The microkernel multiplies those rows by a
+// chunk of the weights' columns at a time, and the epilogue runs on those sums
+// while they are in the first-level cache.
+//
+//===----------------------------------------------------------------------===//
+
+#include "CPU/Kernels/Algorithms.h"
+#include "CPU/Kernels/Microkernel.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+namespace {
+class GemmEmitter : KernelEmitter {
+public:
+  GemmEmitter(VectorBuilder &b, KernelOp op);
+  void emit();
+
+private:
+  struct Task {
+    Index worker, group, firstRow, rows;
+    SmallVector<Index> batch;
+  };
+  using RowFn = function_ref<void(Index, ArrayRef<Index>)>;
+  std::optional<int64_t> getRowStride(ArrayRef<Index> strides) const;
+  bool hasFlatResult();
+  bool canReadInPlace();
+  void forRows(const Task &task, bool isFlat, RowFn body);
+  void im2col(const Task &task);
+  void multiply(const Task &task, Index firstColumn);
+
+  std::unique_ptr<WeightFormat> format;
+  const Buffer &packedInput, &sums;
+  ArrayRef<Index> batchSizes, rowSizes;
+  Index totalRows;
+  SlidingWindow window;
+  /// The elements that a tap and a whole row take in `packedInput`.
+  int64_t tapStride, rowDepth;
+  bool hasPadding;
+  /// How far apart the input's rows are, if each is a whole window.
+  std::optional<int64_t> inputStride;
+};
+} // namespace
+
+GemmEmitter::GemmEmitter(VectorBuilder &b, KernelOp op)
+    : KernelEmitter(b, op),
+      format(
+          WeightFormat::get(op.getWeightType(), instruction, op.getUnmasked())),
+      packedInput(scratch[0]), sums(scratch[1]),
+      batchSizes(ArrayRef(result.sizes).take_front(op.getBatchRank())),
+      rowSizes(
+          ArrayRef(result.sizes).drop_front(op.getBatchRank()).drop_back()),
+      totalRows(getProduct(rowSizes)),
+      window{llvm::to_vector(op.getWindow()), llvm::to_vector(op.getStrides()),
+             llvm::to_vector(op.getDilations()),
+             llvm::to_vector(rowSizes.take_back(op.getWindow().size()))},
+      tapStride(llvm::alignTo(depth, std::max<int64_t>(op.getBlockSize(), 1))),
+      rowDepth(llvm::alignTo(llvm::product_of(window.sizes) * tapStride,
+                             format->weightsPerLoad)),
+      hasPadding(rowDepth != llvm::product_of(window.sizes) * depth) {
+  size_t rank = rowSizes.size();
+  if (llvm::product_of(window.sizes) == 1 &&
+      llvm::product_of(window.strides) == 1 &&
+      llvm::all_of(op.getStart(), [](int64_t start) { return start == 0; }) &&
+      input.sizes.size() > rank &&
+      getStaticShape(ArrayRef(input.sizes).drop_back().take_back(rank)) ==
+          getStaticShape(rowSizes))
+    inputStride =
+        getRowStride(ArrayRef(input.strides).drop_back().take_back(rank));
+}
+
+/// Returns the distance between consecutive rows in a buffer with these
+/// `strides` for the dimensions of the rows, if it is always the same.
+std::optional<int64_t>
+GemmEmitter::getRowStride(ArrayRef<Index> strides) const {
+  std::optional<int64_t> first;
+  int64_t rows = 1;
+  for (auto [size, stride] : llvm::reverse(llvm::zip(rowSizes, strides))) {
+    if (size.is(1))
+      continue;
+    if (!first)
+      first = stride.getStatic();
+    if (!first || !size.getStatic() || !stride.is(*first * rows))
+      return std::nullopt;
+    rows *= *size.getStatic();
+  }
+  return first.value_or(0);
+}
+
+/// Whether the epilogue finds the rows of all its buffers evenly spaced.
+bool GemmEmitter::hasFlatResult() {
+  auto dims = llvm::seq<unsigned>(batchSizes.size(), result.sizes.size() - 1);
+  auto isFlat = [&](const Buffer &buffer, AffineMap map) {
+    auto strides = llvm::map_to_vector(
+        dims, [&](unsigned dim) { return buffer.getStride(map, dim); });
+    return getRowStride(strides).has_value();
+  };
+  return isFlat(result, b.getMultiDimIdentityMap(result.sizes.size())) &&
+         llvm::all_of_zip(extras,
+                          op.getExtraMaps().getAsValueRange<AffineMapAttr>(),
+                          isFlat);
+}
+
+/// Whether the input's rows already are what im2col would make of them.
+bool GemmEmitter::canReadInPlace() {
+  if (!inputStride || !isInputReady() || hasPadding || op.getUnmasked() ||
+      !input.strides.back().is(1))
+    return false;
+  // A tile's rows must not all compete for the same sets of the cache.
+  constexpr int64_t kAliasingBits = 8 * 2048;
+  return op.getTileRows() <= 2 ||
+         *inputStride * operandType.getIntOrFloatBitWidth() % kAliasingBits !=
+             0;
+}
+
+/// Runs `body` on each row of a task, with its position in the result. If
+/// `isFlat`, one index of the position counts through all the rows.
+void GemmEmitter::forRows(const Task &task, bool isFlat, RowFn body) {
+  if (isFlat) {
+    SmallVector<Index> position = task.batch;
+    position.append(rowSizes.size(), 0);
+    size_t dim = rowSizes.size() - 1;
+    while (dim > 0 && rowSizes[dim].is(1))
+      --dim;
+    return b.forEach(task.rows, [&](Index row) {
+      position[batchSizes.size() + dim] = task.firstRow + row;
+      body(row, position);
+    });
+  }
+  // Rows come in runs along the last dimension, so only a run needs divisions.
+  Index width = rowSizes.back(), end = task.firstRow + task.rows;
+  b.forRange(task.firstRow / width, end.ceilDiv(width), 1, [&](Index run) {
+    SmallVector<Index> position = task.batch;
+    llvm::append_range(position, delinearize(run, rowSizes.drop_back()));
+    position.emplace_back();
+    Index start = run * width;
+    b.forRange((task.firstRow - start).max(0), (end - start).min(width), 1,
+               [&](Index i) {
+                 position.back() = i;
+                 body(start - task.firstRow + i, position);
+               });
+  });
+}
+
+void GemmEmitter::im2col(const Task &task) {
+  forRows(task, inputStride.has_value(),
+          [&](Index row, ArrayRef<Index> position) {
+            Index offset = packedInput.at({task.worker, row});
+            // Preparing an earlier row has left values in the padding.
+            if (op.getUnmasked() && hasPadding)
+              fillPadding(packedInput, offset, rowDepth);
+            copyWindow(window, position, task.group * depth, packedInput,
+                       offset, tapStride);
+            if (op.getUnmasked())
+              prepareUnmaskedRow(b, *format, packedInput, offset, rowDepth,
+                                 op.getBlockSize(), op.getWeightOffset());
+          });
+}
+
+/// Computes a chunk of columns, for as many rows at a time as `sums` holds.
+void GemmEmitter::multiply(const Task &task, Index firstColumn) {
+  // The last four dimensions of the weights are those of `packPanels`.
+  SmallVector<Index> panel(
+      ArrayRef(task.batch).take_back(weights.sizes.size() - 4));
+  if (!window.sizes.empty())
+    panel = {task.group};
+  panel.push_back(firstColumn / op.getTileColumns());
+
+  bool isInPlace = canReadInPlace();
+  Index stride = isInPlace ? *inputStride : packedInput.strides[1];
+  Index first = packedInput.at(task.worker);
+  if (isInPlace)
+    first = input.atBroadcast(task.batch,
+                              input.sizes.size() - 1 - rowSizes.size()) +
+            task.firstRow * stride + task.group * depth;
+  Microkernel microkernel(*this, isInPlace ? input : packedInput, stride, sums,
+                          rowDepth);
+
+  int64_t height = *sums.sizes[1].getStatic();
+  int64_t chunk = *sums.sizes[2].getStatic();
+  Index count = getChunkSize(firstColumn, chunk);
+  b.forRange(
+      0, height < op.getTaskRows() ? task.rows : 1, height, [&](Index top) {
+        Task part = task;
+        part.firstRow = task.firstRow + top;
+        part.rows = (task.rows - top).min(height);
+        microkernel.multiply(
+            {task.worker, first + top * stride, sums.at(task.worker), panel,
+             linearize(task.batch, batchSizes) * totalRows + part.firstRow,
+             top},
+            part.rows, totalRows, count);
+        withChunkSize(firstColumn, chunk, [&](int64_t size) {
+          forRows(part, hasFlatResult(),
+                  [&](Index row, ArrayRef<Index> position) {
+                    runEpilogue(position, task.group * columns + firstColumn,
+                                size, sums, sums.at({task.worker, row}));
+                  });
+        });
+      });
+}
+
+void GemmEmitter::emit() {
+  int64_t taskRows = op.getTaskRows(), taskColumns = op.getTaskColumns();
+  int64_t chunk = *sums.sizes.back().getStatic();
+  SmallVector<Index> counts = {Index(columns).ceilDiv(taskColumns)};
+  llvm::append_range(counts, batchSizes);
+  counts.append({totalRows.ceilDiv(taskRows), op.getGroups()});
+
+  auto run = [&](Index worker, Index number) {
+    SmallVector<Index> indices = delinearize(number, counts);
+    Index firstRow = indices.end()[-2] * taskRows;
+    Task task{worker, indices.back(), firstRow,
+              (totalRows - firstRow).min(taskRows),
+              llvm::to_vector(ArrayRef(indices).drop_front().drop_back(2))};
+    if (!canReadInPlace())
+      im2col(task);
+    Index begin = indices[0] * taskColumns;
+    b.forRange(begin, (begin + taskColumns).min(columns), chunk,
+               [&](Index column) { multiply(task, column); });
+  };
+  // Im2col leaves some elements unwritten, and their weights need not be 0.
+  auto clear = [&](Index worker) {
+    if (hasPadding || !totalRows.getStatic())
+      fillPadding(packedInput, packedInput.at(worker),
+                  packedInput.sizes[1] * packedInput.strides[1]);
+  };
+  forTasks(getProduct(counts), run, clear);
+}
+
+void cpu::emitGemm(VectorBuilder &b, KernelOp op) { GemmEmitter(b, op).emit(); }

@@ -1,0 +1,49 @@
+//===- Pack.cpp - Packing the weights of a gemm kernel --------------------===//
+
+#include "CPU/Kernels/Algorithms.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+/// Turns `O, C/groups, kernel...` into `groups, O/groups, K`, where K runs over
+/// the taps and, within each, over a multiple of `multiple` channels.
+static Value flattenWindows(ImplicitLocOpBuilder &b, Value weight,
+                            int64_t groups, int64_t multiple) {
+  unsigned rank = getShapeOf(weight).size();
+  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  weight = padToMultiple(b, permuteDims(b, weight, order), rank - 1, multiple);
+  return splitOuter(b, mergeDims(b, weight, 1, rank - 1), 0, groups);
+}
+
+Weights cpu::packGemm(ImplicitLocOpBuilder &b, Weights weights,
+                      const Problem &problem, const KernelPlan &plan,
+                      unsigned depthDim) {
+  auto pack = [&](Value tensor, int64_t multiple, int64_t weightsPerLoad) {
+    unsigned dim = depthDim;
+    if (problem.window.empty()) {
+      tensor = padToMultiple(b, tensor, dim, multiple);
+    } else {
+      tensor = flattenWindows(b, tensor, problem.groups, multiple);
+      dim = 2;
+    }
+    if (problem.window.empty() && problem.batchSizes.empty()) {
+      unsigned units = getShapeOf(tensor).size() - 2;
+      tensor = mergeDims(b, tensor, 0, units + 1);
+      dim -= units;
+    }
+    return packPanels(b, tensor, dim, plan.getTileColumns(), weightsPerLoad);
+  };
+  for (Value *parameter : {&weights.scales, &weights.zeroPoints})
+    if (*parameter)
+      *parameter = pack(*parameter, /*multiple=*/1, /*weightsPerLoad=*/1);
+  auto format = WeightFormat::get(problem.weightType, *plan.instruction,
+                                  plan.getUnmasked());
+  if (problem.weightType.isInteger())
+    weights.codes = convertElements(b, weights.codes, problem.weightType);
+  weights.codes = format->pack(b, pack(weights.codes,
+                                       std::max<int64_t>(problem.blockSize, 1),
+                                       format->weightsPerLoad));
+  return weights;
+}

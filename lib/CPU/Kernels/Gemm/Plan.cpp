@@ -1,0 +1,67 @@
+//===- Plan.cpp - Planning a gemm kernel ----------------------------------===//
+
+#include "CPU/Kernels/Algorithms.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+/// The epilogue runs on this many vectors of columns at a time, but on no more
+/// than make a cache line of 8-bit results.
+static constexpr int64_t kChunkVectors = 8, kMaxChunkColumns = 64;
+/// Decoding weights needs registers, which a taller tile leaves none of.
+static constexpr int64_t kMaxRowsWhileDecoding = 4;
+
+KernelPlan cpu::planGemm(const CostModel &model,
+                         const Instruction &instruction) {
+  const Problem &problem = model.problem;
+  const Target &target = model.target;
+  KernelPlan plan =
+      model.createPlan(Algorithm::Gemm, instruction, problem.weightType);
+  auto format = WeightFormat::get(problem.weightType, instruction);
+  bool predecodes = problem.blockSize && model.rows > kMaxRowsWhileDecoding &&
+                    target.hasVectors;
+  plan.setBlockSize(problem.blockSize);
+  plan.setPredecode(predecodes);
+  plan.setUnmasked(!predecodes && !problem.hasZeroPoints &&
+                   canSkipMasks(*format, problem.inputMagnitude));
+
+  Type operand = instruction.getOperandType(model.context);
+  int64_t operandBytes = instruction.operandWidth / 8;
+  int64_t tapStride =
+      roundUp(problem.depth, std::max<int64_t>(problem.blockSize, 1));
+  int64_t depth = roundUp(model.taps * tapStride, format->weightsPerLoad);
+  int64_t rowSize = depth;
+  if (plan.getUnmasked())
+    rowSize += kInitialSumSize * depth / problem.blockSize;
+  if (target.hasVectors)
+    rowSize = model.padRow(rowSize, operand);
+  // A panel that is decoded once should serve as many rows as possible.
+  model.chooseTiling(plan, model.rows, rowSize * operandBytes,
+                     std::min(kChunkVectors * instruction.n, kMaxChunkColumns),
+                     predecodes ? CostModel::kMaxTaskTiles
+                                : CostModel::kMinTaskTiles);
+
+  // The sums wait for the epilogue in the first-level cache. More than a tile
+  // of them pays only if that keeps a panel there too, or saves decoding it.
+  int64_t tileBytes = plan.getTileRows() * plan.chunkColumns * sizeof(int32_t);
+  int64_t sumTiles = plan.getTileColumns() >= kMaxChunkColumns
+                         ? 1
+                         : target.l1SumBytes / tileBytes;
+  int64_t sumRows = plan.getTaskRows();
+  if (!predecodes)
+    sumRows = std::min(sumRows, sumTiles * plan.getTileRows());
+  model.addScratch(plan, {plan.getTaskRows(), rowSize}, operand);
+  model.addScratch(plan, {sumRows, plan.chunkColumns}, problem.getSumType());
+  if (predecodes)
+    model.addScratch(plan, {depth, plan.getTileColumns()}, operand);
+
+  // Im2col writes a vector in each cycle.
+  double im2col =
+      static_cast<double>(model.rows * model.matrices * depth * operandBytes) /
+      static_cast<double>(target.lanes * sizeof(int32_t));
+  Cycles cycles = model.getCycles(plan, model.rows, depth);
+  plan.setPrefetch(predecodes || model.isWorthPrefetching(cycles));
+  plan.cycles = im2col + cycles.getTotal();
+  return plan;
+}

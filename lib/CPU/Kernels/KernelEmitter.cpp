@@ -1,0 +1,194 @@
+//===- KernelEmitter.cpp - The steps that kernels share -------------------===//
+
+#include "CPU/Kernels/KernelEmitter.h"
+
+#include "Builder/Generics.h"
+#include "CPU/Vectorization/Vectorize.h"
+#include "Numerics/Scalars.h"
+
+using namespace mlir;
+using namespace mlir::quant_ops;
+using namespace mlir::quant_ops::cpu;
+
+KernelEmitter::KernelEmitter(VectorBuilder &b, KernelOp op)
+    : b(b), op(op), instruction(op.getInstruction()),
+      operandType(instruction.getOperandType(b.getContext())),
+      sumType(instruction.getSumType(b.getContext())), input(b, op.getInput()),
+      weights(b, op.getWeights()), result(b, op.getInit()) {
+  for (Value extra : op.getExtras())
+    extras.emplace_back(b, isa<MemRefType>(extra.getType()) ? extra : Value());
+  for (Value buffer : op.getScratch())
+    scratch.emplace_back(b, buffer);
+  depth = *input.sizes.back().getStatic() / op.getGroups();
+  columns = *result.sizes.back().getStatic() / op.getGroups();
+
+  padding = createZero(b, operandType);
+  if (op.getZeroPoint())
+    shift = resizeInteger(b, op.getZeroPoint(), operandType);
+  if (!instruction.multipliesBytes())
+    return;
+  if (shift)
+    padding = std::exchange(shift, {});
+  if (op.getUnsignedInput() != instruction.hasUnsignedInput) {
+    shift = createInteger(b, operandType, 128);
+    padding = b.createOrFold<arith::SubIOp>(padding, shift);
+  }
+}
+
+void KernelEmitter::forTasks(Index count, function_ref<void(Index, Index)> body,
+                             function_ref<void(Index)> prepare) {
+  int64_t workers =
+      cast<MemRefType>(op.getScratch()[0].getType()).getDimSize(0);
+  b.forWorkers(count, workers, [&](Index worker, Index begin, Index end) {
+    if (prepare)
+      prepare(worker);
+    b.forRange(begin, end, 1, [&](Index task) { body(worker, task); });
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Reading the input
+//===----------------------------------------------------------------------===//
+
+Value KernelEmitter::loadInput(Index offset, int64_t lanes, Index stride) {
+  Value codes = input.load(offset, lanes, stride);
+  if (operandType.isF32())
+    return mapLanes(b, codes, [&](Value x) { return widenToF32(b, x); });
+  Value operands = resizeInteger(b, codes, operandType, op.getUnsignedInput());
+  return shift ? arith::SubIOp::create(b, operands, b.splat(shift, lanes))
+               : operands;
+}
+
+/// Covers `count` elements with equal vectors, of which the last may overlap.
+static void forOverlappingVectors(VectorBuilder &b, int64_t count,
+                                  int64_t maxLanes,
+                                  function_ref<void(Index, int64_t)> body) {
+  auto lanes = static_cast<int64_t>(
+      llvm::bit_floor<uint64_t>(std::min(count, maxLanes)));
+  constexpr int64_t kUnrolled = 4;
+  int64_t looped = count > 2 * kUnrolled * lanes
+                       ? count / (kUnrolled * lanes) * (kUnrolled * lanes)
+                       : 0;
+  b.forRange(0, looped, kUnrolled * lanes, [&](Index offset) {
+    for (int64_t i = 0; i < kUnrolled; ++i)
+      body(offset + i * lanes, lanes);
+  });
+  for (int64_t offset = looped; offset < count; offset += lanes)
+    body(std::min(offset, count - lanes), lanes);
+}
+
+void KernelEmitter::copyInput(Index from, const Buffer &to, Index offset,
+                              int64_t count) {
+  Index stride = input.strides.back();
+  int64_t lanes = instruction.n * instruction.k;
+  forOverlappingVectors(
+      b, count, b.target.hasVectors ? lanes : 1, [&](Index i, int64_t width) {
+        to.store(loadInput(from + i * stride, width, stride), offset + i);
+      });
+}
+
+void KernelEmitter::fillPadding(const Buffer &to, Index offset, Index count) {
+  int64_t lanes = instruction.n * instruction.k;
+  b.forVectors(count, lanes, [&](Index i, int64_t width) {
+    to.store(b.splat(padding, width), offset + i);
+  });
+}
+
+void KernelEmitter::copyTaps(const SlidingWindow &window,
+                             ArrayRef<Index> position, unsigned dim, Index from,
+                             const Buffer &to, Index offset,
+                             int64_t tapStride) {
+  if (dim == window.sizes.size())
+    return copyInput(from, to, offset, depth);
+  int64_t taps = window.sizes[dim], start = op.getStart()[dim];
+  int64_t span = (taps - 1) * window.dilations[dim];
+  int64_t inner =
+      llvm::product_of(ArrayRef(window.sizes).drop_front(dim + 1)) * tapStride;
+  Index size = input.sizes[dim + 1], stride = input.strides[dim + 1];
+  Index first = position[dim] * window.strides[dim] + start;
+  std::optional<int64_t> count = window.counts[dim].getStatic();
+  bool staysInside = start >= 0 && count &&
+                     (*count - 1) * window.strides[dim] + start + span <
+                         size.getStatic().value_or(0);
+
+  auto copyEachTap = [&] {
+    b.forEach(taps, [&](Index tap) {
+      Index at = first + tap * window.dilations[dim];
+      Index destination = offset + tap * inner;
+      auto copy = [&] {
+        copyTaps(window, position, dim + 1, from + at * stride, to, destination,
+                 tapStride);
+      };
+      if (staysInside)
+        return copy();
+      b.ifBelow(at, size, copy, [&] { fillPadding(to, destination, inner); });
+    });
+  };
+  // A row of taps with few channels is far cheaper as one run.
+  bool isOneRun = taps > 1 && inner == depth && window.dilations[dim] == 1 &&
+                  stride.is(depth) && input.strides.back().is(1) &&
+                  dim + 1 == window.sizes.size();
+  if (!isOneRun)
+    return copyEachTap();
+  auto copyRun = [&] {
+    copyInput(from + first * stride, to, offset, taps * depth);
+  };
+  if (staysInside)
+    return copyRun();
+  b.ifBelow(first, (size - span).max(0), copyRun, copyEachTap);
+}
+
+void KernelEmitter::copyWindow(const SlidingWindow &window,
+                               ArrayRef<Index> position, Index firstChannel,
+                               const Buffer &to, Index offset,
+                               int64_t tapStride) {
+  size_t rank = window.sizes.size();
+  Index from = input.atBroadcast(position.drop_back(rank),
+                                 input.sizes.size() - 1 - rank) +
+               firstChannel * input.strides.back();
+  copyTaps(window, position.take_back(rank), 0, from, to, offset, tapStride);
+}
+
+//===----------------------------------------------------------------------===//
+// Writing the result
+//===----------------------------------------------------------------------===//
+
+void KernelEmitter::runEpilogue(ArrayRef<Index> position, Index firstChannel,
+                                int64_t count, const Buffer &sums,
+                                Index offset) {
+  SmallVector<Index> first(position);
+  first.push_back(firstChannel);
+  SmallVector<std::pair<Index, Index>> places;
+  for (auto [buffer, map] :
+       llvm::zip(extras, op.getExtraMaps().getAsValueRange<AffineMapAttr>()))
+    places.emplace_back(buffer.at(map, first),
+                        buffer.getStride(map, position.size()));
+  Index destination = result.at(first), stride = result.strides.back();
+
+  Block &body = op.getEpilogue().front();
+  auto runOnVector = [&](Index i, int64_t width) {
+    BodyVectorizer vectorizer(b, width);
+    vectorizer.bindLoad(body.getArgument(0), sums, offset + i, 1);
+    for (auto [argument, value, buffer, place] :
+         llvm::zip(body.getArguments().drop_front(), op.getExtras(), extras,
+                   places)) {
+      if (buffer)
+        vectorizer.bindLoad(argument, buffer, place.first + i * place.second,
+                            place.second);
+      else
+        vectorizer.bind(argument, value);
+    }
+    vectorizer.run(body);
+    vectorizer.store(body.getTerminator()->getOperand(0), result,
+                     destination + i * stride, stride);
+  };
+  b.forVectors(count, b.getWideLanes(), runOnVector);
+}
+
+void KernelEmitter::withChunkSize(Index column, int64_t chunk,
+                                  function_ref<void(int64_t)> body) {
+  int64_t rest = columns % chunk;
+  if (rest == 0 || rest == columns)
+    return body(std::min(chunk, columns));
+  b.ifBelow(column, columns - rest, [&] { body(chunk); }, [&] { body(rest); });
+}

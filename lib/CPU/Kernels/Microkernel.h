@@ -1,0 +1,77 @@
+//===- Microkernel.h - The innermost loop of a product of matrices --------===//
+//
+// A register tile of 6 rows and 2 vectors keeps 12 vectors of sums in
+// registers. Each step along K loads 2 vectors of weights, broadcasts K
+// elements from each of the 6 rows of the input, and issues 12 instructions:
+//
+//   for k in steps:
+//     w0, w1 = panel[k]
+//     for row in 0..5:
+//       x = broadcast(input[row][k])
+//       sums[row][0] += x * w0,  sums[row][1] += x * w1
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_KERNELS_MICROKERNEL_H
+#define QUANT_OPS_LIB_CPU_KERNELS_MICROKERNEL_H
+
+#include "CPU/Formats/Panels.h"
+#include "CPU/Kernels/KernelEmitter.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// Multiplies rows of the input by panels of weights, a register tile at a
+/// time.
+class Microkernel {
+public:
+  /// A row of `input` has `depth` elements, and the next starts `rowStride`
+  /// later. The sums have a row for each entry of their second to last
+  /// dimension.
+  Microkernel(KernelEmitter &kernel, const Buffer &input, Index rowStride,
+              const Buffer &sums, int64_t depth);
+
+  struct Operands {
+    /// The worker, and the offsets of the first row in the input and the sums.
+    Index worker, input, sums;
+    /// The indices of the packed weights, up to that of the first panel.
+    SmallVector<Index> panel;
+    /// The index of the first row, among all that `row_scales` has.
+    Index firstRow = 0;
+    /// The rows of the task that come before these.
+    Index rowsBefore = 0;
+  };
+
+  /// Computes `rows` by `columns` sums, rounding the columns up to panels.
+  /// `totalRows` is what the row counts of all calls add up to.
+  void multiply(const Operands &operands, Index rows, Index totalRows,
+                Index columns);
+
+private:
+  /// One tile's size, and its offsets in the buffers.
+  struct Tile {
+    const PanelReader &weights;
+    int64_t rows;
+    Index input, sums, firstRow;
+    /// Its place among the tiles of a task's rows.
+    Index number;
+  };
+  void prefetch(const Tile &tile, Index load, int64_t count);
+  void computeTile(const Tile &tile);
+  Value getInitialSums(const Tile &tile, Index block, int64_t row);
+  SmallVector<Value> sumBlock(const Tile &tile, Index block);
+  void addBlock(const Tile &tile, Index block, ValueRange partials);
+  Value broadcastInput(Index offset);
+
+  KernelEmitter &kernel;
+  VectorBuilder &b;
+  KernelOp op;
+  const Instruction &instruction;
+  const Buffer &input, &sums;
+  Buffer rowScales;
+  int64_t lanes, vectors, depth;
+  Index rowStride, sumStride;
+};
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_KERNELS_MICROKERNEL_H

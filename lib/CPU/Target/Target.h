@@ -1,0 +1,88 @@
+//===- Target.h - What differs between processors -------------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_TARGET_TARGET_H
+#define QUANT_OPS_LIB_CPU_TARGET_TARGET_H
+
+#include "CPU/Target/Machine.h"
+#include "mlir/IR/Builders.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// An instruction that adds the product of an M x K piece of the input and a
+/// K x N piece of the weights to M x N sums of 32 bits. For example, `vpdpbusd`
+/// on 512 bits is 1x16x4: each of 16 lanes gets four products of bytes,
+///
+///   sums[n] += lhs[4n] * rhs[4n] + ... + lhs[4n + 3] * rhs[4n + 3].
+///
+/// Plain vector arithmetic is described in the same way, as 1xNx1.
+struct Instruction {
+  Type getOperandType(MLIRContext *context) const;
+  Type getSumType(MLIRContext *context) const;
+  /// Bytes have no room for the input less its zero point, so a kernel that
+  /// multiplies them leaves the zero point to its epilogue.
+  bool multipliesBytes() const { return operandWidth == 8; }
+  /// Returns `sums` plus the products of `lhs` and `rhs`.
+  Value accumulate(ImplicitLocOpBuilder &b, Value sums, Value lhs,
+                   Value rhs) const {
+    return build(b, *this, sums, lhs, rhs);
+  }
+
+  StringRef name;
+  /// The prefix that LLVM gives the architecture, or empty for any.
+  StringRef architecture;
+  int64_t m = 1, n = 1, k = 1;
+  unsigned operandWidth = 32;
+  bool isFloat = false;
+  /// Weights are always signed.
+  bool hasUnsignedInput = false;
+  /// A larger weight could make the instruction saturate.
+  int64_t maxWeightMagnitude = INT64_MAX;
+  /// The sustained rate, for the cost model.
+  double productsPerCycle = 0;
+  /// Whether LLVM keeps a chain of these as it is when a loop is unrolled.
+  bool unrollsWell = true;
+
+  /// The LLVM intrinsics that `build` calls, in order.
+  SmallVector<StringRef, 2> intrinsics;
+  Value (*build)(ImplicitLocOpBuilder &b, const Instruction &instruction,
+                 Value sums, Value lhs, Value rhs) = nullptr;
+};
+
+/// All that the kernels and the cost model know of a processor.
+struct Target {
+  /// Returns the best target that `machine` can run.
+  static const Target &select(const Machine &machine);
+  /// Returns the target of this name. If there is none, returns null, after an
+  /// error if `emitError` is given.
+  static const Target *
+  lookup(StringRef name, function_ref<InFlightDiagnostic()> emitError = {});
+
+  /// Returns the instruction of this name, or null.
+  const Instruction *lookupInstruction(StringRef name) const;
+  /// Returns the fastest instruction that is exact for operands of this type,
+  /// or null. Every target has one for i16, i32 and f32.
+  const Instruction *findInstruction(Type operandType,
+                                     int64_t weightMagnitude = 0) const;
+
+  StringRef name;
+  /// The LLVM features that it needs.
+  SmallVector<StringRef> features;
+  /// Fastest first.
+  SmallVector<Instruction, 4> instructions;
+  bool hasVectors = true, hasFusedMultiplyAdd = true;
+  /// The 32-bit lanes of a vector register.
+  int64_t lanes = 0;
+  /// The register tile: its rows, and the most vectors of sums in each.
+  int64_t tileRows = 0, tileVectors = 0;
+  int64_t cacheLineBytes = 64;
+  /// The part of the first-level cache for sums that wait for the epilogue, and
+  /// the part of the second-level cache for a task's packed input.
+  int64_t l1SumBytes = 18 << 10, l2InputBytes = 128 << 10;
+  /// Intrinsics that narrow two vectors into one, 16 bytes of each at a time.
+  /// They are empty where LLVM truncates well by itself.
+  StringRef packToI16, packToI8, packToU8;
+};
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_TARGET_TARGET_H

@@ -1,0 +1,107 @@
+//===- VectorBuilder.h - Building loops and vector code -------------------===//
+
+#ifndef QUANT_OPS_LIB_CPU_VECTORIZATION_VECTORBUILDER_H
+#define QUANT_OPS_LIB_CPU_VECTORIZATION_VECTORBUILDER_H
+
+#include "Builder/Index.h"
+#include "CPU/Target/Target.h"
+
+namespace mlir::quant_ops::cpu {
+
+/// A builder of loops and vector code for one target.
+class VectorBuilder : public ImplicitLocOpBuilder {
+public:
+  VectorBuilder(Operation *before, const Target &target)
+      : ImplicitLocOpBuilder(before->getLoc(), before), target(target) {}
+
+  using LoopFn = function_ref<void(Index)>;
+  using CarryFn = function_ref<SmallVector<Value>(Index, ValueRange)>;
+
+  void forRange(Index begin, Index end, int64_t step, LoopFn body);
+  void forEach(Index count, LoopFn body) { forRange(0, count, 1, body); }
+  /// A loop that passes values from each iteration to the next.
+  SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body);
+
+  /// Covers `count` elements with vectors of `lanes`, and then narrower ones.
+  void forVectors(Index count, int64_t lanes,
+                  function_ref<void(Index, int64_t)> body);
+
+  /// Gives each of `workers` threads a consecutive share of `count` tasks.
+  void
+  forWorkers(Index count, int64_t workers,
+             function_ref<void(Index worker, Index begin, Index end)> body);
+
+  /// Runs `onTrue` if `0 <= index < bound`, and otherwise any `onFalse`.
+  void ifBelow(Index index, Index bound, function_ref<void()> onTrue,
+               function_ref<void()> onFalse = {});
+
+  Value splat(Value scalar, int64_t lanes);
+  Value getZeros(Type element, int64_t lanes);
+
+  /// Truncates a vector of i32 whose values fit bytes of that signedness.
+  /// Returns null if the target has nothing better than `arith.trunci`.
+  Value narrow(Value vector, bool isUnsigned);
+  /// Views the bits of a vector as elements of another type.
+  Value reinterpret(Value vector, Type element);
+
+  /// Transposes a square of vectors, whose side is a power of two.
+  void transpose(MutableArrayRef<Value> rows);
+
+  /// Returns `vector`, hiding from LLVM how it was computed.
+  Value makeOpaque(Value vector);
+
+  /// Builds `sums + lhs * rhs`, fused if the target can.
+  Value multiplyAdd(Value sums, Value lhs, Value rhs);
+
+  /// The lanes that element-wise code works on at a time. Four registers of
+  /// i32 narrow to one of bytes.
+  int64_t getWideLanes() const {
+    return target.hasVectors ? 4 * target.lanes : 1;
+  }
+
+  const Target &target;
+};
+
+/// A memref, addressed by the offset of an element from its base.
+class Buffer {
+public:
+  Buffer() = default;
+  /// `memref` may be null, and then the buffer is too.
+  Buffer(VectorBuilder &b, Value memref);
+
+  explicit operator bool() const { return bool(flat); }
+  Type getElementType() const;
+
+  /// The offset of an element. Missing indices at the end are 0.
+  Index at(ArrayRef<Index> indices) const;
+  /// The offset of the element that `map` selects. Linear maps only.
+  Index at(AffineMap map, ArrayRef<Index> dims) const;
+  /// The offset that the last `rank` of `indices` select in the first `rank`
+  /// dimensions, of which those of size 1 are broadcast.
+  Index atBroadcast(ArrayRef<Index> indices, size_t rank) const;
+  /// How far the map's offset moves when one of its dimensions grows by 1.
+  Index getStride(AffineMap map, unsigned dim) const;
+
+  /// Access `lanes` elements that are `stride` apart, as a vector.
+  Value load(Index offset, int64_t lanes, Index stride = 1) const;
+  void store(Value vector, Index offset, Index stride = 1) const;
+  Value loadScalar(Index offset) const;
+  void storeScalar(Value scalar, Index offset) const;
+  /// Loads the elements at a vector of offsets.
+  Value gather(Value offsets) const;
+  /// Prefetches an element into the cache of that level.
+  void prefetch(Index offset, unsigned level) const;
+
+  SmallVector<Index> sizes, strides;
+
+private:
+  bool isContiguous(int64_t lanes, Index stride) const;
+
+  VectorBuilder *b = nullptr;
+  Value flat;
+  Index origin;
+};
+
+} // namespace mlir::quant_ops::cpu
+
+#endif // QUANT_OPS_LIB_CPU_VECTORIZATION_VECTORBUILDER_H

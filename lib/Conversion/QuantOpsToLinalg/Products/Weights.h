@@ -1,0 +1,59 @@
+//===- Weights.h - Reading the codes of a weight --------------------------===//
+
+#ifndef QUANT_OPS_LIB_CONVERSION_QUANTOPSTOLINALG_PRODUCTS_WEIGHTS_H
+#define QUANT_OPS_LIB_CONVERSION_QUANTOPSTOLINALG_PRODUCTS_WEIGHTS_H
+
+#include "Conversion/QuantOpsToLinalg/Products/ProductNest.h"
+
+namespace mlir::quant_ops {
+
+/// The codes of a product's right operand, as a nest reads them. Codes narrower
+/// than a byte are read from packed bytes where possible, so that nothing holds
+/// all of them unpacked.
+class Weights {
+public:
+  /// `codes` is the operand's storage, or a tensor computed from each element
+  /// of it. This splits the blocks of `nest`, and of its `input`.
+  Weights(ProductNest &nest, Value codes, View &input);
+
+  /// Whether `nest.depth` now counts blocks.
+  bool hasBlocks() const { return isSplit; }
+  /// The loop over the contracted channels of a block, if there is one.
+  Loops getInnerLoops() const { return inner ? Loops{*inner} : Loops(); }
+  const View &getCodes() const { return codes; }
+  bool isPacked() const { return perByte > 1; }
+
+  /// Transposes the codes to the order of `nest.weight`, if they are constant.
+  void arrange(const ProductNest &nest);
+
+  /// Returns `nest` with a loop over the codes in a byte, which `read` needs,
+  /// and reshapes `views` to match.
+  ProductNest splitBytes(ProductNest nest, ArrayRef<View *> views = {});
+  Value read(ImplicitLocOpBuilder &b, NestBody &body) const;
+
+  /// Builds what `fn` makes of each code that `nest` visits.
+  View map(const ProductNest &nest, function_ref<Value(NestBody &, Value)> fn);
+
+  /// Builds the result of `nest` from what `sum` gives for a few columns at a
+  /// time. Their weights, as `type`, take no more memory than all the codes.
+  /// Returns null if there are too few columns, or if sizes are dynamic.
+  Value sumInChunks(const ProductNest &nest, Type type, Type resultType,
+                    function_ref<View(const ProductNest &)> sum) const;
+
+private:
+  View codes;
+  Type type;
+  std::optional<unsigned> inner;
+  bool isSplit;
+  /// If `codes` are bytes, each holds this many steps of the `inner` loop.
+  int64_t perByte = 1;
+  unsigned fieldLoop = 0;
+};
+
+/// Whether `nest` uses each weight just once. It then gains nothing from
+/// holding decoded weights.
+bool hasOneRow(const ProductNest &nest);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_CONVERSION_QUANTOPSTOLINALG_PRODUCTS_WEIGHTS_H

@@ -1,0 +1,27 @@
+# What every tool needs.
+add_quant_ops_library(Files
+  FileKinds.cpp
+  Files.cpp
+  Messages.cpp
+  Nesting.cpp
+  LINK_LIBS QuantOps::Analysis
+  MLIR_LIBS MLIRBytecodeWriter MLIRParser)
+
+# What the tools that import, compile or run a program need.
+add_quant_ops_library(Driver
+  CheckLayers.cpp
+  Npy.cpp
+  Run.cpp
+  Session.cpp
+  ShapeFlags.cpp
+  LINK_LIBS QuantOps::Files QuantOps::Runtime
+  MLIR_LIBS MLIRRegisterAllDialects MLIRRegisterAllExtensions)
+
+if(QUANT_OPS_ENABLE_ONNX)
+  target_link_libraries(QuantOpsDriver PRIVATE QuantOps::ImportOnnx)
+endif()
+
+set_source_files_properties(Session.cpp PROPERTIES COMPILE_DEFINITIONS
+  QUANT_OPS_ENABLE_ONNX=$<BOOL:${QUANT_OPS_ENABLE_ONNX}>)
+set_source_files_properties(Messages.cpp PROPERTIES
+  COMPILE_DEFINITIONS QUANT_OPS_VERSION="${PROJECT_VERSION}")

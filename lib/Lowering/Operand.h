@@ -1,0 +1,73 @@
+//===- Operand.h - A tensor taken apart for lowering ----------------------===//
+
+#ifndef QUANT_OPS_LIB_LOWERING_OPERAND_H
+#define QUANT_OPS_LIB_LOWERING_OPERAND_H
+
+#include "Builder/Generics.h"
+#include "Numerics/Codes.h"
+#include "quant-ops/Dialect/QuantOps.h"
+
+namespace mlir::quant_ops {
+
+/// A float tensor, or the parts of a quantized one with what is known of them.
+struct Operand {
+  /// Describes `value`, whose parts are `parts`: storage, scale and any zero
+  /// point, or just the tensor if it is float.
+  Operand(Value value, ValueRange parts);
+  /// Describes `value`, building the ops that take it apart.
+  Operand(ImplicitLocOpBuilder &b, Value value);
+
+  bool hasIntegerCodes() const {
+    return type && type.hasIntegerStorage() && !type.hasFloatZeroPoint();
+  }
+  /// Bounds on `q - z`.
+  CodeRange getCentredRange() const;
+  /// The narrowest type that holds `q - z` as a signed integer.
+  IntegerType getCentredType() const;
+
+  /// Builds `q - z` of two scalars, as a `resultType` that holds it.
+  Value centre(ImplicitLocOpBuilder &b, Value code, Value zeroPoint,
+               Type resultType) const;
+  /// Builds the real value, as f32, of scalar parts.
+  Value decode(ImplicitLocOpBuilder &b, QuantizedParts element) const;
+  /// As above, reading the parameters of the element at `indices`.
+  Value decode(ImplicitLocOpBuilder &b, Value code,
+               ArrayRef<Index> indices) const;
+
+  /// Null if the tensor is float, in which case it is `storage`.
+  QuantizedTensorType type;
+  /// `zeroPoint` is null if it is known to be 0.
+  Value storage, scale, zeroPoint;
+  int64_t minZeroPoint = 0, maxZeroPoint = 0;
+};
+
+/// Builds a tensor with an element for each of `data`, which `fn` computes from
+/// that element and a function that reads its entry of a parameter tensor.
+/// `indexMap` is the granularity's.
+using ReadParameterFn = function_ref<Value(Value)>;
+Value mapWithParameters(ImplicitLocOpBuilder &b, Value data, AffineMap indexMap,
+                        function_ref<Value(Value, ReadParameterFn)> fn);
+
+/// Builds a tensor of the operand's shape, but with one entry for each block
+/// along `dim`, that holds the `parameter` of each. Null stays null.
+Value spreadParameter(ImplicitLocOpBuilder &b, const Operand &operand,
+                      Value parameter, unsigned dim, int64_t blockSize);
+
+/// Builds element `position` of `bytes`, which hold packed `elementType`s.
+Value extractPacked(ImplicitLocOpBuilder &b, Value bytes, Index position,
+                    Type elementType);
+/// The same, for the scalar `byte`.
+Value extractField(ImplicitLocOpBuilder &b, Value byte, Index position,
+                   Type elementType);
+/// Builds a byte with the bits of `code`, shifted left.
+Value shiftIntoByte(ImplicitLocOpBuilder &b, Value code, Index shift);
+
+/// Builds the tensor of `q - z`, which may be the storage itself.
+Value centreTensor(ImplicitLocOpBuilder &b, const Operand &operand);
+/// Builds the tensor of real values, of `elementType`.
+Value decodeTensor(ImplicitLocOpBuilder &b, const Operand &operand,
+                   Type elementType);
+
+} // namespace mlir::quant_ops
+
+#endif // QUANT_OPS_LIB_LOWERING_OPERAND_H

@@ -1,0 +1,7 @@
+add_quant_ops_library(Numerics
+  Codes.cpp
+  Formats.cpp
+  Multiplier.cpp
+  Scalars.cpp
+  SmallFloats.cpp
+  MLIR_LIBS MLIRArithUtils MLIRMathDialect)
