@@ -7,7 +7,7 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from . import CACHE, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
+from . import CACHE, hosts, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
@@ -17,6 +17,7 @@ SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "resnet18-layers": suites.resnet18_layers,
     "models": model_suites.timings,
     "resnet18-costs": model_suites.resnet18_costs,
+    "hosts": hosts.run,
     "scaling": scaling.run,
     "model-checks": model_suites.checks,
     "node-tests": node_tests.run,

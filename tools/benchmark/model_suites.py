@@ -23,7 +23,7 @@ from .timing import measure
 WEIGHTS = {"QLinearConv": (3, 5), "QLinearMatMul": (3, 5), "QGemm": (3, 5), "MatMulInteger": (1, 3)}
 
 
-def _reference(model: onnx.ModelProto, inputs: Inputs, names: list[str]) -> list[Array]:
+def reference(model: onnx.ModelProto, inputs: Inputs, names: list[str]) -> list[Array]:
     """Runs ONNX Runtime's unfused graph. Weights are made unsigned, so that nothing saturates."""
     copy = onnx.ModelProto()
     copy.CopyFrom(model)
@@ -55,7 +55,7 @@ def _check_layers(model: onnx.ModelProto, inputs: Inputs) -> tuple[int, float, f
     """Gives each layer the reference's inputs. Returns the count, and the largest errors of the
     codes and, relative to the largest value, of the floats."""
     names = _layer_results(model.graph)
-    wanted = _reference(model, inputs, names)
+    wanted = reference(model, inputs, names)
     cut = onnx.ModelProto()
     cut.CopyFrom(model)
     for node in cut.graph.node:
@@ -112,7 +112,7 @@ def _check_integer_products(path: Path, graph: onnx.GraphProto) -> int:
     return len(products)
 
 
-def _cosine(a: Array, b: Array) -> float:
+def cosine(a: Array, b: Array) -> float:
     a, b = a.ravel().astype(np.float64), b.ravel().astype(np.float64)
     return float(a @ b / np.linalg.norm(a) / np.linalg.norm(b))
 
@@ -125,11 +125,11 @@ def _check_model(name: str) -> list[str]:
     cosines, agreements = [], []
     for inputs in examples:
         [got] = run_once(path, inputs)
-        [want] = _reference(model, inputs, [model.graph.output[0].name])
+        [want] = reference(model, inputs, [model.graph.output[0].name])
         if name == "minilm":
             # The embedding of a text is the mean over its tokens.
             got, want = got.mean(axis=1), want.mean(axis=1)
-        cosines.append(_cosine(got, want))
+        cosines.append(cosine(got, want))
         agreements.append(got.argmax() == want.argmax())
     is_classifier = MODELS[name].is_trained_classifier
     if is_classifier and not all(agreements) or name == "minilm" and not min(cosines) >= 0.995:
@@ -152,10 +152,10 @@ def timings(options: argparse.Namespace) -> Report:
     for name in (n for n, model in MODELS.items() if model.is_timed and selected(n, options)):
         path, inputs = fetch(name), MODELS[name].examples()[0]
         model = onnx.load(path)
-        [want] = _reference(model, inputs, [model.graph.output[0].name])
+        [want] = reference(model, inputs, [model.graph.output[0].name])
 
         def get_error(got: Array, want: Array = want) -> float:
-            return 1 - _cosine(got, want)
+            return 1 - cosine(got, want)
 
         row = measure(
             Workload(name, inputs, path), get_error, peers, options.threads, options.rounds

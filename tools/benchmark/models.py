@@ -32,6 +32,8 @@ class Model:
     examples: Callable[[], list[Inputs]]
     is_trained_classifier: bool = False
     is_timed: bool = True
+    # Writes the model as it was before it was quantized.
+    write_float: Callable[[Path], None] | None = None
 
 
 def _images(size: int = 224) -> list[Inputs]:
@@ -121,6 +123,10 @@ def _unet() -> Any:
     return _with_statistics(nn.Sequential(*block(3, 16), Level(16, 3), nn.Conv2d(16, 4, 1)))
 
 
+def _float(make: Callable[[], Any], size: int, path: Path) -> None:
+    _export(make(), _images(size)[0], path, {0: "batch"})
+
+
 def _static(make: Callable[[], Any], form: str, size: int, path: Path) -> None:
     from onnxruntime import quantization as q
 
@@ -129,7 +135,7 @@ def _static(make: Callable[[], Any], form: str, size: int, path: Path) -> None:
     reader = type("Reader", (), {"get_next": lambda self: next(remaining, None)})()
     with tempfile.TemporaryDirectory() as folder:
         exported, prepared = Path(folder, "float.onnx"), Path(folder, "prepared.onnx")
-        _export(make(), examples[0], exported, {0: "batch"})
+        _float(make, size, exported)
         q.quant_pre_process(exported, prepared, skip_symbolic_shape=True)
         q.quantize_static(
             prepared,
@@ -145,7 +151,8 @@ def _static(make: Callable[[], Any], form: str, size: int, path: Path) -> None:
 
 
 def _vision(make: Callable[[], Any], form: str = "QDQ", size: int = 224, **traits: bool) -> Model:
-    return Model(partial(_static, make, form, size), partial(_images, size), **traits)
+    write, write_float = partial(_static, make, form, size), partial(_float, make, size)
+    return Model(write, partial(_images, size), write_float=write_float, **traits)
 
 
 def _minilm(path: Path) -> None:

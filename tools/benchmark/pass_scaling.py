@@ -48,6 +48,7 @@ PASSES = {
     "quant-ops-share-qparams": [RAISE, FUSE],
     "quant-ops-share-qparams=unify": [RAISE],
     "quant-ops-integer-only": [RAISE],
+    "quant-ops-channels-last": [RAISE, FUSE],
     "convert-quant-ops-to-linalg": [RAISE, FUSE],
     "quant-ops-to-linalg-pipeline=raise": [],
 }

@@ -1,5 +1,6 @@
 """The runtimes that are timed. Each is imported only when it is used."""
 
+import contextlib
 import json
 import os
 import statistics
@@ -168,7 +169,7 @@ def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
     return load
 
 
-def _with_static_shapes(workload: Workload, folder: Path) -> Path:
+def with_static_shapes(workload: Workload, folder: Path) -> Path:
     model = onnx.load(workload.onnx_file(folder))
     for value in model.graph.input:
         for dim, size in zip(
@@ -187,44 +188,53 @@ def _run_iree_tool(name: str, *arguments: Path | str) -> None:
         raise Unsupported((errors or [done.stderr])[0].split("error: ")[-1][:200])
 
 
-def _compile_for_iree(model: Path, folder: Path) -> Path:
-    mlir, binary = folder / "iree.mlir", folder / "iree.vmfb"
-    # Its importer lacks some ops of older opsets.
-    is_old = any(not o.domain and o.version < 13 for o in onnx.load(model).opset_import)
-    _run_iree_tool("iree-import-onnx", model, *["--opset-version=17"] * is_old, "-o", mlir)
+def compile_for_iree(mlir: Path, needs_data_tiling: bool = False) -> Path:
     flags = ["--iree-hal-target-device=local", "--iree-hal-local-target-device-backends=llvm-cpu"]
     flags += ["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"]
     flags.append("--iree-llvmcpu-stack-allocation-limit=1048576")
     # Without this, its convolutions are over ten times slower.
     flags.append("--iree-global-opt-use-im2col-for-convs")
-    try:
-        _run_iree_tool("iree-compile", mlir, *flags, "--iree-opt-data-tiling", "-o", binary)
-    except Unsupported:
-        _run_iree_tool("iree-compile", mlir, *flags, "-o", binary)
+    binary = mlir.with_suffix(".vmfb")
+    tiling = ["--iree-opt-data-tiling"]
+    # With data tiling, IREE can fail on an epilogue that it has fused with a second user.
+    attempts = [tiling, [*tiling, "--iree-dispatch-creation-enable-aggressive-fusion=false"]]
+    if not needs_data_tiling:
+        attempts.append([])
+    for more in attempts[:-1]:
+        with contextlib.suppress(Unsupported):
+            _run_iree_tool("iree-compile", mlir, *flags, *more, "-o", binary)
+            return binary
+    _run_iree_tool("iree-compile", mlir, *flags, *attempts[-1], "-o", binary)
     return binary
 
 
-def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
+def load_in_iree(binary: Path, arrays: list[Array], threads: int) -> Runner:
     import iree.runtime as rt
 
-    model = _with_static_shapes(workload, folder)
-    binary = _compile_for_iree(model, folder)
     rt.flags.parse_flags(f"--task_topology_group_count={threads}")
     module = rt.load_vm_flatbuffer_file(
         str(binary), driver="local-sync" if threads == 1 else "local-task"
     )
-    graph = onnx.load(model).graph
     function = module[next(n for n in module.vm_module.function_names if "$" not in n)]
-    # The importer makes unsigned integers signless.
-    arrays = [workload.inputs[value.name] for value in graph.input]
+    # The importers make unsigned integers signless.
     arrays = [array.view(np.int8) if array.dtype == np.uint8 else array for array in arrays]
     arguments = [rt.asdevicearray(module._context.config.device, array) for array in arrays]
 
     def read() -> Array:
         results = function(*arguments)
-        return np.array((results[0] if len(graph.output) > 1 else results).to_host())
+        return np.array((results[0] if isinstance(results, tuple) else results).to_host())
 
     return Runner(lambda: function(*arguments), read)
+
+
+def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
+    path, mlir = with_static_shapes(workload, folder), folder / "iree.mlir"
+    model = onnx.load(path)
+    # Its importer lacks some ops of older opsets.
+    is_old = any(not o.domain and o.version < 13 for o in model.opset_import)
+    _run_iree_tool("iree-import-onnx", path, *["--opset-version=17"] * is_old, "-o", mlir)
+    arrays = [workload.inputs[value.name] for value in model.graph.input]
+    return load_in_iree(compile_for_iree(mlir), arrays, threads)
 
 
 def _openvino(workload: Workload, threads: int, folder: Path) -> Runner:
@@ -235,7 +245,7 @@ def _openvino(workload: Workload, threads: int, folder: Path) -> Runner:
     import openvino
 
     options = {"INFERENCE_NUM_THREADS": threads, "PERFORMANCE_HINT": "LATENCY"}
-    model = openvino.Core().compile_model(_with_static_shapes(workload, folder), "CPU", options)
+    model = openvino.Core().compile_model(with_static_shapes(workload, folder), "CPU", options)
     request = model.create_infer_request()
     return Runner(
         lambda: request.infer(workload.inputs, share_inputs=True, share_outputs=True),

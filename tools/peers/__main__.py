@@ -6,10 +6,11 @@ import importlib.metadata
 import re
 import sys
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import numpy as np
 
-from . import formats, iree_host, jax_models, torch_models
+from . import decoder, formats, iree_host, jax_models, torch_models
 from .common import ROOT, Case, Mismatch, quant_opt, quant_run, require_close
 
 CASES: dict[str, Callable[[], Case]] = {
@@ -67,7 +68,12 @@ def write_table(rows: list[formats.Equivalence]) -> None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tools/peers/run", description=__doc__)
     parser.add_argument("--write", action="store_true", help="update docs/formats.md and the tests")
-    write = parser.parse_args().write
+    parser.add_argument("--decoders", type=Path, help="only save the benchmark's layers there")
+    options = parser.parse_args()
+    if options.decoders:
+        decoder.save_all(options.decoders)
+        return 0
+    write = options.write
     rows = list(formats.equivalences())
     checks = [*front_ends(write), *((row.peer, each) for row in rows for each in row.checks)]
     failed = 0

@@ -13,6 +13,10 @@ FLAGS = [
     "--iree-hal-target-device=local",
     "--iree-hal-local-target-device-backends=llvm-cpu",
     "--iree-llvmcpu-target-cpu=host",
+    "--iree-opt-level=O3",
+    "--iree-opt-data-tiling",
+    "--iree-global-opt-use-im2col-for-convs",
+    "--iree-llvmcpu-stack-allocation-limit=1048576",
 ]
 
 
