@@ -201,6 +201,12 @@ Value quant_ops::permuteDims(ImplicitLocOpBuilder &b, Value tensor,
       b, sizes, [&](GenericBody &body) { return body.read(tensor, map); });
 }
 
+SmallVector<int64_t> quant_ops::getChannelsLastOrder(size_t rank) {
+  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
+  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  return order;
+}
+
 Value quant_ops::buildGenericLike(ImplicitLocOpBuilder &b, linalg::LinalgOp op,
                                   ValueRange inputs, Value init,
                                   function_ref<Value(ValueRange)> fn) {

@@ -89,6 +89,10 @@ Value reduceDims(ImplicitLocOpBuilder &b, Value tensor, ArrayRef<int64_t> dims,
 Value permuteDims(ImplicitLocOpBuilder &b, Value tensor,
                   ArrayRef<int64_t> order, bool isNamed = false);
 
+/// The order for `permuteDims` that moves the channels from dimension 1 to the
+/// end.
+SmallVector<int64_t> getChannelsLastOrder(size_t rank);
+
 /// Builds a generic with the loops and the maps of `op`, on other operands.
 /// `fn` gets an element of each input, and then of `init`.
 Value buildGenericLike(ImplicitLocOpBuilder &b, linalg::LinalgOp op,

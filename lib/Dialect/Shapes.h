@@ -31,6 +31,11 @@ inline QuantizedTensorType getQuantizedType(Value value) {
   return dyn_cast<QuantizedTensorType>(value.getType());
 }
 
+/// Counts the storage, the scale and any zero point.
+inline size_t countParts(QuantizedTensorType type) {
+  return type.isSymmetric() ? 2 : 3;
+}
+
 /// Whether `type` is a quantized tensor, or has one inside.
 inline bool holdsQuantizedType(Type type) {
   return type.walk([](QuantizedTensorType) { return WalkResult::interrupt(); })

@@ -302,14 +302,14 @@ void ProductsToKernels::runOnOperation() {
   // A nested pipeline can only run on an op under the root.
   auto b = OpBuilder::atBlockBegin(products.front()->getBlock());
   OwningOpRef<ModuleOp> scratch = ModuleOp::create(b, root->getLoc());
+  const cpu::Target &target = cpu::Target::select(*machine);
   DenseMap<Operation *, bool> constants;
   SmallVector<Layer> layers;
   for (ProductOpInterface op : products) {
     if (op->use_empty())
       continue;
     Operation *before = op->getPrevNode();
-    Value result =
-        cpu::buildKernels(op, cpu::Target::select(*machine), machine->threads);
+    Value result = cpu::buildKernels(op, target, machine->threads);
     if (!result) {
       op->emitRemark("left as it is: no kernel takes a weight of these sizes "
                      "and this format");

@@ -21,7 +21,7 @@ void cpu::measureWeights(const Product &product, Problem &problem) {
     bound.readWeight(weight.storage);
   problem.sumMagnitude = std::min(bound.get(), 0x1p62);
   auto [least, greatest] = bound.getWeightRange();
-  problem.weightMagnitude = std::max(-least, greatest);
+  problem.weightMagnitude = getMagnitude(bound.getWeightRange());
   MLIRContext *context = weight.type.getContext();
   problem.weightType = llvm::isInt<8>(least) && llvm::isInt<8>(greatest)
                            ? IntegerType::get(context, 8)

@@ -294,7 +294,7 @@ Value KernelBuilder::buildConvolution(const Weights &weights,
                                       SmallVector<Index> sizes) {
   auto order = llvm::to_vector(llvm::seq<int64_t>(sizes.size()));
   if (!conv->channelsLast)
-    std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+    order = getChannelsLastOrder(sizes.size());
   input = permuteDims(b, input, order);
   sizes = applyPermutation(sizes, order);
 

@@ -1,8 +1,8 @@
 //===- Globals.cpp - A global for each part of a quantized one ------------===//
 
 #include "Conversion/QuantOpsToLinalg/Conversion.h"
+#include "Dialect/Shapes.h"
 #include "mlir/Dialect/MLProgram/IR/MLProgram.h"
-#include "quant-ops/Dialect/QuantOps.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -137,8 +137,8 @@ LogicalResult quant_ops::checkGlobals(Operation *root) {
   });
   SymbolTableCollection symbols;
   for (GlobalOp op : quantized)
-    for (size_t part : llvm::seq(
-             1, cast<QuantizedTensorType>(op.getType()).isSymmetric() ? 2 : 3))
+    for (size_t part : llvm::seq<size_t>(
+             1, countParts(cast<QuantizedTensorType>(op.getType()))))
       if (StringAttr name = getPartName(op.getSymNameAttr(), part);
           symbols.lookupNearestSymbolFrom(op, name))
         return op.emitOpError("needs the name ")

@@ -180,11 +180,11 @@ bool quant_ops::replacePackedLookups(RewriterBase &rewriter,
                                      ImplicitLocOpBuilder &b, UnpackOp op,
                                      ArrayRef<Index> sizes,
                                      ReadElementFn readCode) {
-  bool areAllUsers = true;
+  bool areAllUsers = true, mayBeInCycle = mayReachCycle(op);
   for (OpOperand *use :
        llvm::to_vector(llvm::make_pointer_range(op->getUses()))) {
     Operation *user = use->getOwner();
-    if (isLookup(*use) && !mayReachCycle(op))
+    if (isLookup(*use) && !mayBeInCycle)
       replaceLookup(rewriter, b, user, sizes, readCode);
     else if (isa<ParameterizedOpInterface>(user) &&
              use->getOperandNumber() == 0 &&

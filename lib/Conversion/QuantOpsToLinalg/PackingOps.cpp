@@ -13,12 +13,7 @@ using namespace mlir::quant_ops;
 static Value buildPacked(ImplicitLocOpBuilder &b, Value input) {
   auto type = cast<RankedTensorType>(input.getType());
   int64_t width = type.getElementTypeBitWidth(), perByte = 8 / width;
-  Value flat =
-      type.getRank()
-          ? mergeDims(b, input, 0, type.getRank())
-          : tensor::ExpandShapeOp::create(b, type.clone({1}), input,
-                                          ArrayRef<ReassociationIndices>());
-  flat = padToMultiple(b, flat, 0, perByte);
+  Value flat = padToMultiple(b, flattenTensor(b, input), 0, perByte);
 
   Index count = getSize(b, flat, 0) / perByte;
   return buildElementwise(b, count, [&](GenericBody &body) {

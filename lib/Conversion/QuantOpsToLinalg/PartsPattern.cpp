@@ -12,16 +12,16 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-static size_t countParts(Value value) {
+static size_t countConverted(Value value) {
   QuantizedTensorType type = getQuantizedType(value);
-  return !type ? 1 : type.isSymmetric() ? 2 : 3;
+  return type ? countParts(type) : 1;
 }
 
 LogicalResult quant_ops::checkOperands(Operation *op,
                                        ArrayRef<ValueRange> operands,
                                        ConversionPatternRewriter &rewriter) {
   for (auto [operand, parts] : llvm::zip(op->getOperands(), operands))
-    if (parts.size() != countParts(operand))
+    if (parts.size() != countConverted(operand))
       return rewriter.notifyMatchFailure(
           op, "the type converter does not split an operand as "
               "populateQuantOpsTypeConversions does");
@@ -59,7 +59,7 @@ quant_ops::replaceWithParts(Operation *op, const TypeConverter &converter,
   }
   SmallVector<Type> types;
   if (failed(converter.convertTypes(op->getResultTypes(), types)) ||
-      types.size() != countParts(op->getResult(0)))
+      types.size() != countConverted(op->getResult(0)))
     return rewriter.notifyMatchFailure(
         op, "the type converter does not split the result as "
             "populateQuantOpsTypeConversions does");

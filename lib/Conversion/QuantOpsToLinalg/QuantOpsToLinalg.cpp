@@ -37,7 +37,7 @@ void quant_ops::populateQuantOpsTypeConversions(TypeConverter &converter) {
   converter.addSourceMaterialization([](OpBuilder &b, QuantizedTensorType type,
                                         ValueRange parts,
                                         Location loc) -> Value {
-    if (parts.size() != (type.isSymmetric() ? 2 : 3))
+    if (parts.size() != countParts(type))
       return {};
     return makeQuantized(
         b, loc, type,

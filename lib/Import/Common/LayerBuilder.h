@@ -40,8 +40,7 @@ public:
   template <typename Elements>
   Tensor constant(ArrayRef<int64_t> shape, Type type,
                   const Elements &elements) {
-    return op<arith::ConstantOp>(DenseElementsAttr::get(
-        RankedTensorType::get(shape, type), ArrayRef(elements)));
+    return createConstant(*this, shape, type, elements);
   }
 
   /// Applies `fn` to inputs that are broadcast to `shape`.

@@ -32,15 +32,11 @@ Tensor importer::quantize(LayerBuilder &b, QuantizedTensorType type,
 Tensor importer::dequantize(LayerBuilder &b, Value quantized, Type realType) {
   if (!quantized)
     return {};
-  auto type = cast<QuantizedTensorType>(quantized.getType());
-  return b.op<DequantizeOp>(RankedTensorType::get(type.getShape(), realType),
-                            quantized);
+  return b.op<DequantizeOp>(quantized, realType);
 }
 
 Tensor importer::getCodes(LayerBuilder &b, Value quantized) {
   if (!quantized)
     return {};
-  auto type = cast<QuantizedTensorType>(quantized.getType());
-  return {b.op<IntReprOp>(type.getStorageTensorType(), quantized),
-          type.isUnsigned()};
+  return {b.op<IntReprOp>(quantized), getQuantizedType(quantized).isUnsigned()};
 }

@@ -195,8 +195,7 @@ void LayoutRewriter::convertConvolution(Operation *op) {
   ConvGeometry conv(op);
   if (conv.channelsLast || !hasMovableParameters(op->getOperand(0)))
     return;
-  auto order = llvm::to_vector(llvm::seq<int64_t>(conv.spatialRank + 2));
-  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
+  SmallVector<int64_t> order = getChannelsLastOrder(conv.spatialRank + 2);
   // A model that is channels-last outside transposes its input, and quantizes
   // that.
   if (Operation *input = op->getOperand(0).getDefiningOp();

@@ -11,9 +11,8 @@ using namespace mlir::quant_ops::cpu;
 static Value flattenWindows(ImplicitLocOpBuilder &b, Value weight,
                             int64_t groups, int64_t multiple) {
   unsigned rank = getShapeOf(weight).size();
-  auto order = llvm::to_vector(llvm::seq<int64_t>(rank));
-  std::rotate(order.begin() + 1, order.begin() + 2, order.end());
-  weight = padToMultiple(b, permuteDims(b, weight, order), rank - 1, multiple);
+  weight = permuteDims(b, weight, getChannelsLastOrder(rank));
+  weight = padToMultiple(b, weight, rank - 1, multiple);
   return splitOuter(b, mergeDims(b, weight, 1, rank - 1), 0, groups);
 }
 

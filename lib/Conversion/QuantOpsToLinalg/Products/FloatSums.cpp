@@ -45,10 +45,7 @@ static View mergeBlocks(const ProductNest &whole, unsigned inner, View view) {
 /// result.
 static bool canDecodeInput(const Product &product) {
   auto getBits = [](Value value, unsigned width) {
-    ArrayRef<int64_t> shape = getShapeOf(value);
-    return ShapedType::isStaticShape(shape)
-               ? llvm::product_of(shape, 1.0) * width
-               : NAN;
+    return countElements(getShapeOf(value)) * width;
   };
   double bits = getBits(product.lhs.storage, 32);
   return bits <= getBits(product.op->getResult(0), 32) ||

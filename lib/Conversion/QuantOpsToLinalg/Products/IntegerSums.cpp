@@ -275,9 +275,7 @@ View IntegerSums::multiply(const ProductNest &nest, View input,
 static bool areTooMany(const ProductNest &nest, ArrayRef<unsigned> kept,
                        const Weights &weights) {
   auto count = [&](ArrayRef<unsigned> loops) {
-    SmallVector<int64_t> shape = getStaticShape(nest.getSizes(loops));
-    return ShapedType::isStaticShape(shape) ? llvm::product_of(shape, 1.0)
-                                            : NAN;
+    return countElements(getStaticShape(nest.getSizes(loops)));
   };
   unsigned width = nest.product.rhs.type.getStorageWidth();
   bool unpacksAll = width < 8 && (!weights.isPacked() || !hasOneRow(nest));

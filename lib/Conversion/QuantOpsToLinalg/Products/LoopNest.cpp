@@ -77,7 +77,10 @@ unsigned LoopNest::split(unsigned loop, int64_t size, ArrayRef<View *> views) {
 
 void LoopNest::narrow(unsigned loop, Index offset, Index size) {
   ranges[loop] = {size, offset, /*isNarrowed=*/true};
-  isNarrowed = true;
+}
+
+bool LoopNest::isNarrowed() const {
+  return llvm::any_of(ranges, std::mem_fn(&Range::isNarrowed));
 }
 
 void LoopNest::fix(unsigned loop, Index index) {
@@ -120,11 +123,12 @@ View LoopNest::getView(Value tensor, ArrayRef<unsigned> loops) const {
   return {tensor,
           llvm::map_to_vector(
               loops, [&](unsigned loop) { return b.getAffineDimExpr(loop); }),
-          /*isGathered=*/false, /*isSliced=*/isNarrowed};
+          /*isGathered=*/false, /*isSliced=*/isNarrowed()};
 }
 
 View LoopNest::slice(const View &view) const {
-  if (!isNarrowed || !isTensor(view.tensor) || view.isSliced || view.isGathered)
+  if (!isNarrowed() || !isTensor(view.tensor) || view.isSliced ||
+      view.isGathered)
     return view;
   auto corner = llvm::map_to_vector(
       ranges, [](const Range &range) { return range.offset; });

@@ -97,6 +97,8 @@ public:
 
 private:
   friend class NestBody;
+  bool isNarrowed() const;
+
   struct Range {
     Index size, offset = 0;
     bool isNarrowed = false, isFixed = false;
@@ -104,7 +106,6 @@ private:
   SmallVector<Range, 8> ranges;
   SmallVector<Index> symbols;
   SmallVector<std::pair<AffineExpr, Index>> bounds;
-  bool isNarrowed = false;
 };
 
 /// The body of a generic over some of the loops of a nest.

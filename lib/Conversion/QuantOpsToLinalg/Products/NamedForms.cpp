@@ -221,7 +221,7 @@ Value ConvBuilder::trimSingleWindows(Value padded,
     unsigned dim = conv.getSpatialDim(i);
     if (!resultSizes[dim].is(1) || conv.strides[i] == 1)
       continue;
-    sizes[dim] = (weightSizes[2 + i] - 1) * conv.dilations[i] + 1;
+    sizes[dim] = conv.getSpan(i, weightSizes[2 + i]);
     isTrimmed = true;
   }
   return isTrimmed ? sliceTensor(b, padded, offsets, sizes, strides) : padded;

@@ -50,6 +50,12 @@ private:
   unsigned fieldLoop = 0;
 };
 
+/// The number of elements in `shape`, or NaN if a size is dynamic, so that no
+/// comparison with it holds.
+inline double countElements(ArrayRef<int64_t> shape) {
+  return ShapedType::isStaticShape(shape) ? llvm::product_of(shape, 1.0) : NAN;
+}
+
 /// Whether `nest` uses each weight just once. It then gains nothing from
 /// holding decoded weights.
 bool hasOneRow(const ProductNest &nest);

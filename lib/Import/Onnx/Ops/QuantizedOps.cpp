@@ -1,6 +1,7 @@
 //===- QuantizedOps.cpp - Ops on codes with their parameters --------------===//
 
 #include "Import/Onnx/Ops/Operands.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -253,12 +254,11 @@ static LogicalResult importOnFloats(Node &n, StringRef opType,
       return failure();
   }
   channelsLast &= reals.front().rank() > 2;
-  Shape toFirst = llvm::to_vector(llvm::seq(reals.front().rank())),
-        toLast = toFirst;
+  Shape toLast;
   if (channelsLast) {
-    std::rotate(toFirst.begin() + 1, toFirst.end() - 1, toFirst.end());
-    std::rotate(toLast.begin() + 1, toLast.begin() + 2, toLast.end());
-    reals.front() = n.b.transpose(reals.front(), toFirst);
+    toLast = getChannelsLastOrder(reals.front().rank());
+    reals.front() =
+        n.b.transpose(reals.front(), invertPermutationVector(toLast));
   }
   if (opType == "Where")
     reals.insert(reals.begin(), n.input(0));
