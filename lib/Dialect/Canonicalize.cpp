@@ -52,7 +52,8 @@ static OwningOpRef<Operation *> cloneMoreStatic(Operation *op,
     type = QuantizedTensorType::getChecked(
         [] { return InFlightDiagnostic(); }, op->getContext(), ArrayRef(shape),
         quantized.getStorageType(), quantized.getGranularity(),
-        quantized.getZeroPointType(), quantized.getScaleType());
+        quantized.getZeroPointType(), quantized.getScaleType(),
+        quantized.getWithOffset(), quantized.getTable());
   } else {
     type = cast<RankedTensorType>(result.getType()).clone(shape);
   }

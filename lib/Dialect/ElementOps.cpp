@@ -248,7 +248,7 @@ LogicalResult RequantizeOp::verify() {
   QuantizedTensorType from = getInput().getType(), to = getType();
   // R1
   for (QuantizedTensorType type : {from, to})
-    if (!type.hasIntegerStorage() || type.hasFloatZeroPoint())
+    if (!type.isUniformInteger())
       return emitOpError("needs integer storage and zero points, but has ")
              << type << "; use dequantize and quantize";
   // R2

@@ -71,7 +71,7 @@ static LogicalResult verifyAccumulatorForm(ProductOpInterface op,
   // F2
   for (Value operand : {op.getLhs(), op.getRhs()}) {
     QuantizedTensorType type = getQuantizedType(operand);
-    if (!type || !type.hasIntegerStorage() || type.hasFloatZeroPoint())
+    if (!type || !type.isUniformInteger())
       return fail() << "operands with integer storage and zero points, but "
                        "one is "
                     << operand.getType() << hint;

@@ -22,7 +22,8 @@ void QuantOpsDialect::registerTypes() { addTypes<QuantizedTensorType>(); }
 using EmitErrorFn = function_ref<InFlightDiagnostic()>;
 
 static LogicalResult verifyElementTypes(EmitErrorFn emitError, Type storage,
-                                        Type zeroPoint, Type scale) {
+                                        Type zeroPoint, Type scale,
+                                        bool withOffset) {
   // T1
   const StorageFormat *format = StorageFormat::get(storage);
   if (!format)
@@ -31,10 +32,15 @@ static LogicalResult verifyElementTypes(EmitErrorFn emitError, Type storage,
                                               [](const StorageFormat &f) {
                                                 return StringRef(f.name);
                                               });
-  if (!isa<Float32Type, Float16Type, BFloat16Type, Float8E8M0FNUType>(scale))
+  if (!isa<Float32Type, Float16Type, BFloat16Type, Float8E4M3FNType,
+           Float8E8M0FNUType>(scale))
     return emitError() << "scale type (" << scale
-                       << ") must be f32, f16, bf16 or f8E8M0FNU";
-  if (zeroPoint && !zeroPoint.isF32() && !zeroPoint.isSignlessInteger(32))
+                       << ") must be f32, f16, bf16, f8E4M3FN or f8E8M0FNU";
+  if (withOffset && !isa_and_present<Float32Type, Float16Type>(zeroPoint))
+    return emitError() << "offset type (" << zeroPoint
+                       << ") must be f32 or f16";
+  if (!withOffset && zeroPoint && !zeroPoint.isF32() &&
+      !zeroPoint.isSignlessInteger(32))
     return emitError() << "zero point type (" << zeroPoint
                        << ") must be i32 or f32";
   // T2
@@ -61,6 +67,32 @@ static LogicalResult verifySizes(EmitErrorFn emitError,
                      << ") overflow: they must multiply to at most 2^56";
 }
 
+/// T6
+static LogicalResult verifyTable(EmitErrorFn emitError, DenseElementsAttr table,
+                                 Type storage, Type zeroPoint) {
+  if (!storage.isUnsignedInteger() || storage.getIntOrFloatBitWidth() > 8)
+    return emitError() << "a table needs storage of ui1 to ui8, but the "
+                          "storage is "
+                       << storage;
+  if (zeroPoint)
+    return emitError() << "a table needs 'symmetric', in place of a zero point "
+                          "or an offset";
+  int64_t count = int64_t(1) << storage.getIntOrFloatBitWidth();
+  Type element = table.getElementType();
+  if ((!element.isF32() && !element.isSignlessInteger(8)) ||
+      table.getType() != RankedTensorType::get(count, element))
+    return emitError() << "the table (" << table.getType()
+                       << ") must have an entry for each code of " << storage
+                       << ", as tensor<" << count << "xf32> or tensor<" << count
+                       << "xi8>";
+  if (element.isF32())
+    for (auto [code, entry] : llvm::enumerate(table.getValues<APFloat>()))
+      if (!entry.isFinite())
+        return emitError() << "entry " << code << " of the table ("
+                           << entry.convertToFloat() << ") must be finite";
+  return success();
+}
+
 /// T3. The maps may come from another project, so check them before any use.
 static LogicalResult verifyGranularity(EmitErrorFn emitError,
                                        GranularityAttrInterface granularity,
@@ -85,8 +117,12 @@ static LogicalResult verifyGranularity(EmitErrorFn emitError,
 LogicalResult QuantizedTensorType::verify(EmitErrorFn emitError,
                                           ArrayRef<int64_t> shape, Type storage,
                                           GranularityAttrInterface granularity,
-                                          Type zeroPoint, FloatType scale) {
-  if (failed(verifyElementTypes(emitError, storage, zeroPoint, scale)) ||
+                                          Type zeroPoint, FloatType scale,
+                                          bool withOffset,
+                                          DenseElementsAttr table) {
+  if (failed(verifyElementTypes(emitError, storage, zeroPoint, scale,
+                                withOffset)) ||
+      (table && failed(verifyTable(emitError, table, storage, zeroPoint))) ||
       failed(verifySizes(emitError, shape)) ||
       failed(verifyGranularity(emitError, granularity, shape)))
     return failure();
@@ -94,14 +130,16 @@ LogicalResult QuantizedTensorType::verify(EmitErrorFn emitError,
   if (!isa<Float8E8M0FNUType>(scale))
     return success();
   if (!StorageFormat::get(storage)->targetExponent)
-    return emitError() << "an f8E8M0FNU scale needs i2, i4, i8 or float "
+    return emitError() << "an f8E8M0FNU scale needs i2 to i8 or float "
                           "storage, but the storage is "
                        << storage;
   if (storage.isInteger() && (zeroPoint || !isa<PerBlockAttr>(granularity)))
     return emitError() << "an f8E8M0FNU scale on integer storage needs "
                           "'per_block' and 'symmetric', but the type is "
                        << granularity
-                       << (zeroPoint ? " with a zero point" : "");
+                       << (withOffset  ? " with an offset"
+                           : zeroPoint ? " with a zero point"
+                                       : "");
   return success();
 }
 
@@ -114,7 +152,9 @@ namespace {
 struct TypeOptions {
   std::optional<GranularityAttrInterface> granularity;
   std::optional<Type> zeroPoint;
+  bool withOffset = false;
   std::optional<FloatType> scale;
+  std::optional<DenseElementsAttr> table;
 };
 } // namespace
 
@@ -129,7 +169,7 @@ static ParseResult parseGranularity(AsmParser &parser,
   else if (!parser.parseOptionalAttribute(attr).has_value())
     return parser.emitError(loc, "expected 'per_channel', 'per_block', a "
                                  "granularity attribute, 'symmetric', "
-                                 "'zero_point' or 'scale'");
+                                 "'zero_point', 'offset', 'scale' or 'table'");
   if (!attr)
     return failure();
   granularity = dyn_cast<GranularityAttrInterface>(attr);
@@ -147,12 +187,17 @@ static ParseResult parseOption(AsmParser &parser, TypeOptions &options) {
     option.emplace();
     return success();
   };
-  StringRef zeroPoint = "of 'symmetric' and 'zero_point'";
+  StringRef zeroPoint = "of 'symmetric', 'zero_point' and 'offset'";
   if (succeeded(parser.parseOptionalKeyword("symmetric")))
     return once(options.zeroPoint, zeroPoint);
-  if (succeeded(parser.parseOptionalKeyword("zero_point")))
+  bool isOffset = succeeded(parser.parseOptionalKeyword("offset"));
+  options.withOffset |= isOffset;
+  if (isOffset || succeeded(parser.parseOptionalKeyword("zero_point")))
     return failure(once(options.zeroPoint, zeroPoint) || parser.parseEqual() ||
                    parser.parseType(*options.zeroPoint));
+  if (succeeded(parser.parseOptionalKeyword("table")))
+    return failure(once(options.table, "'table'") || parser.parseEqual() ||
+                   parser.parseAttribute(*options.table));
   if (succeeded(parser.parseOptionalKeyword("scale")))
     return failure(once(options.scale, "'scale'") || parser.parseEqual() ||
                    parser.parseType(*options.scale));
@@ -183,7 +228,8 @@ Type QuantizedTensorType::parse(AsmParser &parser) {
       loc, b.getContext(), shape, storage,
       options.granularity.value_or(b.getAttr<PerTensorAttr>()),
       options.zeroPoint.value_or(b.getI32Type()),
-      options.scale.value_or(b.getF32Type()));
+      options.scale.value_or(b.getF32Type()), options.withOffset,
+      options.table.value_or(nullptr));
 }
 
 void QuantizedTensorType::print(AsmPrinter &printer) const {
@@ -204,8 +250,12 @@ void QuantizedTensorType::print(AsmPrinter &printer) const {
     printer << ", symmetric";
   else if (hasFloatZeroPoint())
     printer << ", zero_point = f32";
+  else if (hasOffset())
+    printer << ", offset = " << getZeroPointType();
   if (!getScaleType().isF32())
     printer << ", scale = " << getScaleType();
+  if (getTable())
+    printer << ", table = " << getTable();
   printer << '>';
 }
 
@@ -287,5 +337,5 @@ QuantizedTensorType::clone(ArrayRef<int64_t> shape,
                            GranularityAttrInterface granularity) const {
   return get(getContext(), shape, getStorageType(),
              granularity ? granularity : getGranularity(), getZeroPointType(),
-             getScaleType());
+             getScaleType(), getWithOffset(), getTable());
 }

@@ -7,6 +7,7 @@
 #include "Numerics/Formats.h"
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -17,7 +18,9 @@ Operand::Operand(Value value, ValueRange parts)
   if (!type)
     return;
   scale = parts[1];
-  if (!type.hasFloatZeroPoint())
+  if (type.hasOffset())
+    offset = parts[2];
+  else if (!type.hasFloatZeroPoint())
     std::tie(minZeroPoint, maxZeroPoint) = getZeroPointBounds(value);
   if (type.hasFloatZeroPoint() || minZeroPoint || maxZeroPoint)
     zeroPoint = parts[2];
@@ -34,6 +37,10 @@ Operand::Operand(ImplicitLocOpBuilder &b, Value value)
     : Operand(value, takeApart(b, value)) {}
 
 CodeRange Operand::getCentredRange() const {
+  if (type.getTable() && hasIntegerCodes()) {
+    auto entries = type.getTable().getValues<int8_t>();
+    return {*llvm::min_element(entries), *llvm::max_element(entries)};
+  }
   return {type.getStorageMin() - maxZeroPoint,
           type.getStorageMax() - minZeroPoint};
 }
@@ -42,14 +49,26 @@ IntegerType Operand::getCentredType() const {
   if (!zeroPoint && !type.isUnsigned())
     return cast<IntegerType>(type.getStorageType());
   auto [min, max] = getCentredRange();
-  unsigned width = type.getStorageWidth() < 8 ? 8 : 16;
+  unsigned width = type.getStorageWidth() < 8 || type.getTable() ? 8 : 16;
   while (!llvm::isIntN(width, min) || !llvm::isIntN(width, max))
     width *= 2;
   return IntegerType::get(type.getContext(), width);
 }
 
+/// Builds the entry of `table` for a scalar code.
+static Value lookUp(ImplicitLocOpBuilder &b, DenseElementsAttr table,
+                    Value code) {
+  Value index = arith::IndexCastOp::create(
+      b, b.getIndexType(),
+      resizeInteger(b, code, b.getI32Type(), /*isUnsigned=*/true));
+  return tensor::ExtractOp::create(b, arith::ConstantOp::create(b, table),
+                                   index);
+}
+
 Value Operand::centre(ImplicitLocOpBuilder &b, Value code, Value zeroPoint,
                       Type resultType) const {
+  if (type.getTable())
+    return resizeInteger(b, lookUp(b, type.getTable(), code), resultType);
   Value wide = resizeInteger(b, code, resultType, type.isUnsigned());
   if (!zeroPoint)
     return wide;
@@ -63,15 +82,20 @@ Value Operand::decode(ImplicitLocOpBuilder &b, QuantizedParts element) const {
   Value steps;
   if (!type.hasIntegerStorage()) {
     steps = decodeSmallFloat(b, element.storage);
+  } else if (type.getTable() && !hasIntegerCodes()) {
+    steps = lookUp(b, type.getTable(), element.storage);
   } else {
-    Value zeroPoint = type.hasFloatZeroPoint() ? Value() : element.zeroPoint;
+    Value zeroPoint = type.isUniformInteger() ? element.zeroPoint : Value();
     Type wide = b.getIntegerType(std::max(32u, getCentredType().getWidth()));
     steps = arith::SIToFPOp::create(
         b, b.getF32Type(), centre(b, element.storage, zeroPoint, wide));
     if (type.hasFloatZeroPoint())
       steps = arith::SubFOp::create(b, steps, element.zeroPoint);
   }
-  return arith::MulFOp::create(b, steps, widenToF32(b, element.scale));
+  Value real = arith::MulFOp::create(b, steps, widenToF32(b, element.scale));
+  if (!type.hasOffset())
+    return real;
+  return arith::AddFOp::create(b, real, widenToF32(b, element.zeroPoint));
 }
 
 Value Operand::decode(ImplicitLocOpBuilder &b, Value code,
@@ -81,7 +105,7 @@ Value Operand::decode(ImplicitLocOpBuilder &b, Value code,
     for (AffineExpr expr : type.getIndexMap().getResults())
       which.push_back(Index::evaluate(expr, indices));
   return decode(b, {code, extractElement(b, scale, which),
-                    extractElement(b, zeroPoint, which)});
+                    extractElement(b, getZeroPointOrOffset(), which)});
 }
 
 /// Returns `c` if `map` uses `dim` only as a result `dim floordiv c`.
@@ -158,9 +182,9 @@ Value quant_ops::decodeTensor(ImplicitLocOpBuilder &b, const Operand &operand,
                               Type elementType) {
   return mapWithParameters(b, operand.storage, operand.type.getIndexMap(),
                            [&](Value code, ReadParameterFn read) {
-                             Value real =
-                                 operand.decode(b, {code, read(operand.scale),
-                                                    read(operand.zeroPoint)});
+                             Value real = operand.decode(
+                                 b, {code, read(operand.scale),
+                                     read(operand.getZeroPointOrOffset())});
                              return narrowFromF32(b, real, elementType);
                            });
 }

@@ -17,8 +17,11 @@ struct Operand {
   /// Describes `value`, building the ops that take it apart.
   Operand(ImplicitLocOpBuilder &b, Value value);
 
+  /// Whether the scale multiplies an integer: `q - z`, or an entry of a table
+  /// of i8. There may be an offset as well.
   bool hasIntegerCodes() const {
-    return type && type.hasIntegerStorage() && !type.hasFloatZeroPoint();
+    return type && type.hasIntegerStorage() && !type.hasFloatZeroPoint() &&
+           (!type.getTable() || type.getTable().getElementType().isInteger());
   }
   /// Whether one code stands for a real zero in all of the tensor.
   bool hasOneZeroCode() const {
@@ -26,7 +29,7 @@ struct Operand {
            minZeroPoint >= type.getStorageMin() &&
            maxZeroPoint <= type.getStorageMax();
   }
-  /// Bounds on `q - z`.
+  /// Bounds on `q - z`, which here and below is `T[q]` with a table of i8.
   CodeRange getCentredRange() const;
   /// The narrowest type that holds `q - z` as a signed integer.
   IntegerType getCentredType() const;
@@ -34,6 +37,8 @@ struct Operand {
   /// Builds `q - z` of two scalars, as a `resultType` that holds it.
   Value centre(ImplicitLocOpBuilder &b, Value code, Value zeroPoint,
                Type resultType) const;
+  /// The third part, as `QuantizedParts::zeroPoint` has it. It may be null.
+  Value getZeroPointOrOffset() const { return offset ? offset : zeroPoint; }
   /// Builds the real value, as f32, of scalar parts.
   Value decode(ImplicitLocOpBuilder &b, QuantizedParts element) const;
   /// As above, reading the parameters of the element at `indices`.
@@ -42,8 +47,8 @@ struct Operand {
 
   /// Null if the tensor is float, in which case it is `storage`.
   QuantizedTensorType type;
-  /// `zeroPoint` is null if it is known to be 0.
-  Value storage, scale, zeroPoint;
+  /// `zeroPoint` is null if it is known to be 0, as it is with an `offset`.
+  Value storage, scale, zeroPoint, offset;
   int64_t minZeroPoint = 0, maxZeroPoint = 0;
 };
 

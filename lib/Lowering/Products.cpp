@@ -60,9 +60,11 @@ static StringRef explainFloats(const Operand &lhs, const Operand &rhs) {
     return "no operand is quantized";
   if (!lhs.type || !rhs.type)
     return lhs.type ? "the weight is float" : "the input is float";
-  return lhs.type.hasIntegerStorage() && rhs.type.hasIntegerStorage()
-             ? "a zero point is float"
-             : "its codes are floats";
+  if (!lhs.type.hasIntegerStorage() || !rhs.type.hasIntegerStorage())
+    return "its codes are floats";
+  if (lhs.type.hasFloatZeroPoint() || rhs.type.hasFloatZeroPoint())
+    return "a zero point is float";
+  return lhs.offset ? "the input has an offset" : "a table holds floats";
 }
 
 Product::Product(ProductOpInterface op, Operand lhs, Operand rhs, Value bias)
@@ -79,7 +81,7 @@ Product::Product(ProductOpInterface op, Operand lhs, Operand rhs, Value bias)
     sumType = IntegerType::get(op->getContext(), 32);
     return;
   }
-  if (!lhs.hasIntegerCodes() || !rhs.hasIntegerCodes()) {
+  if (!lhs.hasIntegerCodes() || !rhs.hasIntegerCodes() || lhs.offset) {
     if ((lhs.type && !hasOneParameterPerSum(op, 0)) ||
         (rhs.type && !hasOneParameterPerSum(op, 1)))
       blockSize = getCommonBlockSize(*this);
@@ -87,7 +89,8 @@ Product::Product(ProductOpInterface op, Operand lhs, Operand rhs, Value bias)
     return;
   }
   SumBound bound(op, lhs.getCentredRange(), rhs.getCentredRange());
-  if (hasOneParameterPerSum(op, 0) && hasOneParameterPerSum(op, 1)) {
+  if (hasOneParameterPerSum(op, 0) && hasOneParameterPerSum(op, 1) &&
+      !rhs.offset) {
     method = Method::Integer;
     sumType = getSumType(op->getContext(), bound.get());
   } else if (blockSize = getCommonBlockSize(*this); blockSize > 1) {

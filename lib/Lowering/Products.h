@@ -20,6 +20,7 @@ struct Product {
     /// One integer sum for each element of the result.
     Integer,
     /// Integer sums over blocks of the contracted channels, scaled and added.
+    /// A weight's offset adds its product with the sum of the input's block.
     IntegerBlocks,
     /// Products of the decoded operands.
     Float,

@@ -16,7 +16,7 @@ class QuantOps_MakeOp<string mnemonic, string granularity, string example>
     Returns the bits of `input`, unchanged, as a quantized tensor. An integer
     zero point may have any width: at the storage's width it has the storage's
     signedness, and at any other it is signed. It may lie outside the storage
-    range.
+    range. If the result has an offset, `zero_point` is that offset.
 
     Constraints:
     - (M1) The result has the granularity that the op is named for.
@@ -24,7 +24,7 @@ class QuantOps_MakeOp<string mnemonic, string granularity, string example>
     - (P1) `input` has the result's shape.
     - (P2) `scale` has the result's scale type and parameter shape.
     - (P3) `zero_point` is given unless the result is symmetric. It has the
-      parameter shape, and is an integer or f32 as the result says.
+      parameter shape, and is an integer or the float that the result says.
     - (P4) An integer zero point fits i32.
 
     ```mlir}] # example # [{```
@@ -100,10 +100,11 @@ def QuantOps_ScaleOp : QuantOps_PartOp<"scale"> {
 }
 
 def QuantOps_ZeroPointOp : QuantOps_PartOp<"zero_point"> {
-  let summary = "Returns the zero point of a quantized tensor";
+  let summary = "Returns the zero point or the offset of a quantized tensor";
   let description = [{
     Constraints:
-    - (A1) The result has the parameter shape, and is i32 or f32.
+    - (A1) The result has the parameter shape, and is i32 or the float that the
+      operand says.
     - (A2) The operand is not symmetric.
 
     ```mlir
@@ -130,12 +131,15 @@ def QuantOps_QuantizeOp
     | integer `z`, `reciprocal` | `clamp(rne(x * (1 / s)) + z)` |
     | integer `z`, `zero_point_first` | `clamp(rne(x / s + f32(z)))`, as in StableHLO; `reciprocal` may replace the division |
     | float `z` | `clamp(rne(x * r + z))`, where `r = s == 0 ? 1 : 1 / s` |
-    | float storage | `x / s` clamped to the finite range, then the nearest value, ties to even; NaN stays NaN, or is 0 in fp4 |
+    | offset `o` | `clamp(rne((x - o) / s))` |
+    | table | the code of the entry nearest to `x / s`; the lowest code on a tie |
+    | float storage | `x / s` clamped to the finite range, then the nearest value, ties to even; NaN stays NaN, or is 0 in fp4 and fp6 |
 
     Constraints: P1 to P4 of `make_per_tensor`, and
     - (Q1) `qmin <= qmax`, both in the storage range.
     - (Q2) `qmin`, `qmax`, `reciprocal` and `zero_point_first` need integer
-      storage.
+      storage. With a table there are none of them, and with an offset only the
+      first two.
 
     ```mlir
     %q = quant_ops.quantize %x, %s, %z {qmax = 127}
@@ -172,10 +176,13 @@ def QuantOps_QuantizeDynamicOp : QuantOps_ClampingOp<"quantize_dynamic"> {
     | integer `z` | `lo = min(min x, 0)`, `hi = max(max x, 0)`, `s = (hi - lo) / (qmax - qmin)`, `z = clamp(rne(qmin - lo / s))` |
     | symmetric | `s = max abs(x) / qmax`; for float storage, `qmax` is its largest finite value |
     | float `z` | `s = (max x - min x) / (qmax - qmin)`, `z = qmin - min x / s` |
+    | offset | `s = (max x - min x) / (qmax - qmin)`, `o = min x - qmin * s`, clamped and rounded to its type as `s` is |
+    | table | `s = max abs(x) / max abs(T)` |
     | e8m0 scale | `s = 2 ^ clamp(floor(log2 max abs(x)) - P, -126, 127)`, where `P` is the exponent of the largest value of float storage, or `bits - 2` |
 
     Constraints: P1, Q1 and Q2 of `quantize`, and
-    - (D1) A symmetric result is signed, and has `qmax > 0`.
+    - (D1) A symmetric result is signed and has `qmax > 0`, or has a table with
+      an entry that is not 0.
     - (D2) `qmin < qmax`.
 
     ```mlir
@@ -192,8 +199,9 @@ def QuantOps_DequantizeOp
   let summary = "Returns the real values that codes stand for";
   let description = [{
     Computes `f32(q - z) * s`, where a difference of integers is exact, and
-    narrows it to the result's type. It never folds to a constant, which would
-    undo the quantization of a model's weights.
+    narrows it to the result's type. With an offset the value is
+    `f32(q) * s + o`, and with a table it is `f32(T[q]) * s`. It never folds to a
+    constant, which would undo the quantization of a model's weights.
 
     (P1) The result has the shape of `input`.
 
@@ -229,7 +237,8 @@ def QuantOps_RequantizeOp
     them. The scales then say what the codes stand for, but do not affect them.
 
     Constraints: P1 to P4 and Q1 of `quantize`, and
-    - (R1) Both sides have integer storage and no float zero point.
+    - (R1) Both sides have integer storage, and no float zero point, offset or
+      table.
     - (R2) Both sides have the same granularity, or one is per tensor.
     - (R3) With `rounding` and no `multiplier`, `s_in / s_out` is positive.
     - (R4) `multiplier` and `shift` come together, and with `rounding`.
@@ -271,16 +280,18 @@ def QuantOps_RequantizeOp
 // Sub-byte storage
 //===----------------------------------------------------------------------===//
 
-def QuantOps_SubByteTensor : RankedTensorOf<[I<2>, I<4>, F4E2M1FN]>;
+def QuantOps_SubByteTensor : RankedTensorOf<[
+    I<1>, I<2>, I<3>, I<4>, I<5>, I<6>, I<7>, F4E2M1FN, F6E2M3FN, F6E3M2FN]>;
 def QuantOps_Bytes : 1DTensorOf<[I8]>;
 
 def QuantOps_PackOp
     : QuantOps_CheckedOp<"pack", [InferShapedTypeOpAdaptor,
                                   QuantOps_ReifiesShape]> {
-  let summary = "Packs elements of 2 or 4 bits into bytes";
+  let summary = "Packs elements of under 8 bits into bytes";
   let description = [{
-    The order is row-major over the whole tensor, with the first element in the
-    lowest bits. Bits left over in the last byte are zero.
+    The bytes are one stream of bits, lowest first, in which element `i` of the
+    row-major order starts at bit `i * b`. Bits left over in the last byte are
+    zero.
 
     (K1) `n` elements of `b` bits take `ceil(n * b / 8)` bytes.
 
@@ -296,7 +307,7 @@ def QuantOps_PackOp
 }
 
 def QuantOps_UnpackOp : QuantOps_CheckedOp<"unpack", [QuantOps_ReifiesShape]> {
-  let summary = "Reads bytes as elements of 2 or 4 bits";
+  let summary = "Reads bytes as elements of under 8 bits";
   let description = [{
     The inverse of `pack`. It never folds to a constant, so that packed
     constants stay packed.
@@ -370,7 +381,9 @@ def QuantOps_ConvOp : QuantOps_ConvolutionOp<"conv"> {
     - **Real**, a float tensor. Each operand is float or quantized in any way.
       The value is the sum of the products of the dequantized operands, in any
       order: over `K` products it is within
-      `(K + 4) * 2^-23 * (sum abs(x * w) + abs(bias))` of exact.
+      `(K + 4) * 2^-23 * (sum abs(x * w) + abs(bias))` of exact. Where
+      integer codes meet a weight with an offset, their products and the offset
+      are summed apart, so `abs(w)` there stands for `abs(q * s) + abs(o)`.
 
     Constraints:
     - (C1) The operands and the result have one rank: 3, 4 or 5.
@@ -386,7 +399,8 @@ def QuantOps_ConvOp : QuantOps_ConvolutionOp<"conv"> {
       accumulator form and float in the real form.
 
     The accumulator form also needs:
-    - (F2) Both operands have integer storage and no float zero point.
+    - (F2) Both operands have integer storage, and no float zero point, offset or
+      table.
     - (F3) `x` is per tensor, and the parameters of `w` depend only on the
       output channel.
     - (F4) The result is symmetric i32 with an f32 scale, per tensor if `w` is,

@@ -17,7 +17,7 @@ static LogicalResult checkOperand(RewriterBase &rewriter, ProductOpInterface op,
   QuantizedTensorType type = getQuantizedType(operand);
   if (!type)
     return rewriter.notifyMatchFailure(op, "the " + name + " is not quantized");
-  if (!type.hasIntegerStorage() || type.hasFloatZeroPoint())
+  if (!type.isUniformInteger())
     return rewriter.notifyMatchFailure(
         op, "the " + name + " has float storage or zero points");
   auto [least, greatest] = getZeroPointBounds(operand);

@@ -17,7 +17,7 @@ using namespace mlir::quant_ops;
 
 LogicalResult quant_ops::checkParameters(Sweep &sweep, Value quantized) {
   QuantizedTensorType type = getQuantizedType(quantized);
-  if (!type.hasIntegerStorage() || type.hasFloatZeroPoint())
+  if (!type.isUniformInteger())
     return sweep.refuse("the storage and the zero point must be integers");
   if (!getConstantParameters(quantized))
     return sweep.refuse("the scale and the zero point must be constants");

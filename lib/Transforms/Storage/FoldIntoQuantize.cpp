@@ -35,7 +35,7 @@ LogicalResult quant_ops::checkOrder(TentativeBuilder &b, Value quantized) {
 LogicalResult quant_ops::checkMovable(TentativeBuilder &b, QuantizeOp op) {
   if (!getElementTypeOrSelf(op.getInput()).isF32())
     return b.refuse("the values are not f32");
-  if (!op.getType().hasIntegerStorage() || op.getType().hasFloatZeroPoint())
+  if (!op.getType().isUniformInteger())
     return b.refuse("the result's storage or zero point is float");
   if (op.getType().getStorageWidth() > 16)
     return b.refuse("the result has more than 16 bits");
@@ -132,7 +132,7 @@ LogicalResult FoldToRequantize::rewrite(QuantizeOp op,
     return failure();
   QuantizedTensorType from = getQuantizedType(source), to = op.getType();
   bool isAlike = from.getGranularity() == to.getGranularity();
-  if (!from.hasIntegerStorage() || from.hasFloatZeroPoint())
+  if (!from.isUniformInteger())
     return b.refuse("the input's storage or zero point is float");
   if ((!isAlike && !from.isPerTensor() && !to.isPerTensor()) ||
       !from.getIndexMap() || !to.getIndexMap())
