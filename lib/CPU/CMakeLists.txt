@@ -14,7 +14,10 @@ add_quant_ops_library(CPU
   Backend/OutlineLayers.cpp
   Backend/Placement.cpp
   Backend/PlanMemory.cpp
+  Formats/BitPlanes.cpp
   Formats/Panels.cpp
+  Formats/Parameters.cpp
+  Formats/Table.cpp
   Formats/WeightFormat.cpp
   Kernels/Algorithms.cpp
   Kernels/Channelwise/Emit.cpp

@@ -49,12 +49,15 @@ static int64_t getMaxTerms(const Product &product, bool defersZeroPoints) {
                        : product.lhs.getCentredRange());
   // An instruction on bytes may read any of them as unsigned.
   input = std::max<int64_t>(input, UINT8_MAX);
-  return llvm::bit_floor<uint32_t>(INT32_MAX / input /
-                                   getMagnitude(product.rhs.getCentredRange()));
+  // A table may hold only zeros.
+  int64_t weight =
+      std::max<int64_t>(getMagnitude(product.rhs.getCentredRange()), 1);
+  return llvm::bit_floor<uint32_t>(INT32_MAX / input / weight);
 }
 
 /// Why no kernel forms the integer sums of `product`. Empty if one does.
-static StringRef checkIntegerKernel(const Product &product, int64_t maxTerms) {
+static StringRef checkIntegerKernel(const Product &product, int64_t depth,
+                                    int64_t maxTerms) {
   const Operand &lhs = product.lhs, &rhs = product.rhs;
   if (!product.sumType.isInteger(32) && maxTerms < kMinPartialTerms)
     return lhs.type.getStorageWidth() + rhs.type.getStorageWidth() > 24
@@ -67,8 +70,11 @@ static StringRef checkIntegerKernel(const Product &product, int64_t maxTerms) {
   if (rhs.getCentredType().getWidth() > 16 ||
       (lhs.getCentredType().getWidth() > 16 && rhs.type.getStorageWidth() < 8))
     return "it sums in blocks, and a code less its zero point may not fit i16";
-  if (product.blockSize % 2)
+  if (product.blockSize % 2 && product.blockSize < depth)
     return "it sums in blocks of an odd size";
+  if (rhs.offset && getMagnitude(lhs.getCentredRange()) >
+                        INT32_MAX / std::min(product.blockSize, depth))
+    return "the sum of a block of its input may not fit i32";
   return {};
 }
 
@@ -89,7 +95,7 @@ KernelChoice::KernelChoice(const Product &product) {
   if (product.method != Product::Method::Float) {
     bool defers = shouldDeferZeroPoints(product);
     int64_t maxTerms = getMaxTerms(product, defers);
-    reason = checkIntegerKernel(product, maxTerms);
+    reason = checkIntegerKernel(product, depth, maxTerms);
     if (reason.empty()) {
       kind = Kind::Integer;
       defersZeroPoints = defers;
@@ -104,12 +110,8 @@ KernelChoice::KernelChoice(const Product &product) {
               : weight.getRunLength(product.getDepthDim(1)).value_or(depth);
   block = groups > 1 ? std::gcd(block, depth) : std::min(block, depth);
 
-  // Codes of under a byte are loaded in lanes of 32 bits.
-  unsigned width = weight.getStorageWidth();
-  bool splitsLoad = width < 8 && block != depth && block % (32 / width);
   // A lone channel would leave most of each vector of floats empty.
-  bool isLone = kind == Kind::Float && groups > 1 && columns == 1;
-  if (splitsLoad || isLone) {
+  if (kind == Kind::Float && groups > 1 && columns == 1) {
     kind = Kind::None;
     reason = {};
   }

@@ -154,11 +154,17 @@ Value quant_ops::spreadParameter(ImplicitLocOpBuilder &b,
                                  unsigned dim, int64_t blockSize) {
   if (!parameter)
     return {};
-  SmallVector<Index> sizes = getSizes(b, operand.storage);
+  return spreadParameter(b, operand.storage, operand.type.getIndexMap(),
+                         parameter, dim, blockSize);
+}
+
+Value quant_ops::spreadParameter(ImplicitLocOpBuilder &b, Value data,
+                                 AffineMap indexMap, Value parameter,
+                                 unsigned dim, int64_t blockSize) {
+  SmallVector<Index> sizes = getSizes(b, data);
   sizes[dim] = sizes[dim].ceilDiv(blockSize);
   AffineExpr block = b.getAffineDimExpr(dim);
-  AffineMap map = operand.type.getIndexMap().replace(block, block * blockSize,
-                                                     sizes.size(), 0);
+  AffineMap map = indexMap.replace(block, block * blockSize, sizes.size(), 0);
   return buildElementwise(
       b, sizes, [&](GenericBody &body) { return body.read(parameter, map); });
 }

@@ -63,6 +63,9 @@ Value mapWithParameters(ImplicitLocOpBuilder &b, Value data, AffineMap indexMap,
 /// along `dim`, that holds the `parameter` of each. Null stays null.
 Value spreadParameter(ImplicitLocOpBuilder &b, const Operand &operand,
                       Value parameter, unsigned dim, int64_t blockSize);
+/// The same, where `indexMap` selects the entry for an element of `data`.
+Value spreadParameter(ImplicitLocOpBuilder &b, Value data, AffineMap indexMap,
+                      Value parameter, unsigned dim, int64_t blockSize);
 
 /// Builds element `position` of `bytes`, which hold packed `elementType`s.
 Value extractPacked(ImplicitLocOpBuilder &b, Value bytes, Index position,

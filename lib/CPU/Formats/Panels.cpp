@@ -31,58 +31,102 @@ Value cpu::packPanels(ImplicitLocOpBuilder &b, Value matrix, unsigned depthDim,
   return permuteDims(b, matrix, order);
 }
 
+std::unique_ptr<WeightFormat> cpu::getWeightFormat(KernelOp op) {
+  return WeightFormat::get({op.getWeightType(), op.getBlockSize(),
+                            bool(op.getTable()), op.getUnmasked()},
+                           op.getInstruction());
+}
+
 PanelReader::PanelReader(VectorBuilder &b, KernelOp op, const Buffer &weights,
                          ArrayRef<Index> panel, int64_t depth)
-    : b(b), instruction(op.getInstruction()),
-      format(
-          WeightFormat::get(op.getWeightType(), instruction, op.getUnmasked())),
+    : b(b), instruction(op.getInstruction()), format(getWeightFormat(op)),
       vectors(op.getTileColumns() / instruction.n), depth(depth),
-      codeOffset(op.getWeightOffset()), codes(weights),
-      scales(b, op.getWeightScales()), zeroPoints(b, op.getWeightZeroPoints()),
+      zeroPoint(op.getWeightZeroPoint()), codes(weights),
       firstCode(codes.atBroadcast(panel, panel.size())),
-      firstParameter(
-          (scales ? scales : zeroPoints).atBroadcast(panel, panel.size())),
-      prefetches(op.getPrefetch()) {
-  if (op.getUnmasked() || scales || zeroPoints)
+      table(b, op.getTable()), prefetches(op.getPrefetch()),
+      readsRawCodes(op.multipliesRawCodes()),
+      appliesScales(instruction.isFloat &&
+                    (op.getPredecode() || !op.getOffsets().empty())) {
+  auto getReader = [&](ValueRange levels, ArrayRef<int64_t> spans, Type type) {
+    return ParameterReader(b, {levels, llvm::to_vector<2>(spans), type}, panel,
+                           vectors, instruction.n);
+  };
+  scales = getReader(op.getScales(), op.getScaleSpans(),
+                     op.getScaleCodes().value_or(nullptr));
+  offsets = getReader(op.getOffsets(), op.getOffsetSpans(),
+                      op.getOffsetCodes().value_or(nullptr));
+  if (Value given = op.getWeightZeroPoints())
+    zeroPoints = getReader(given, scales ? op.getScaleSpans()[0] : 1, {});
+  if (op.getBlockSize() &&
+      (op.getUnmasked() || readsRawCodes || scales || zeroPoints))
     blocks = depth / op.getBlockSize();
 }
 
-ZeroPointVectors PanelReader::loadZeroPoint(Index block, int64_t vector) const {
-  int64_t n = instruction.n;
+/// Loads a vector's zero points, with integers converted to `type`.
+ZeroPointVectors PanelReader::loadZeroPoints(Index block, int64_t vector,
+                                             Type type) const {
   ZeroPointVectors z;
-  if (codeOffset)
-    z.integer =
-        createInteger(b, VectorType::get(n, b.getI32Type()), codeOffset);
-  if (zeroPoints)
-    (zeroPoints.getElementType().isF32() ? z.real : z.integer) =
-        zeroPoints.load(firstParameter + (block * vectors + vector) * n, n);
-  if (!z.integer)
-    return z;
-  z.integer = instruction.isFloat
-                  ? convertToF32(b, z.integer)
-                  : resizeInteger(b, z.integer,
-                                  instruction.getOperandType(b.getContext()));
-  for (int64_t copies = 1; copies < instruction.k; copies *= 2)
-    z.integer = vector::InterleaveOp::create(b, z.integer, z.integer);
+  if (zeroPoint)
+    z.integer = createInteger(b, VectorType::get(instruction.n, b.getI32Type()),
+                              zeroPoint);
+  if (zeroPoints) {
+    Value stored = zeroPoints.loadStored(block, vector);
+    (hasFloats(stored.getType()) ? z.real : z.integer) = stored;
+  }
+  if (z.integer)
+    z.integer = type.isF32() ? convertToF32(b, z.integer)
+                             : resizeInteger(b, z.integer, type);
   return z;
 }
 
+PanelReader::Decoding PanelReader::loadDecoding(Index block,
+                                                int64_t vector) const {
+  Decoding decoding;
+  if (readsRawCodes)
+    return decoding;
+  decoding.z =
+      loadZeroPoints(block, vector, instruction.getOperandType(b.getContext()));
+  Value &z = decoding.z.integer;
+  for (int64_t copies = 1; z && copies < instruction.k; copies *= 2)
+    z = vector::InterleaveOp::create(b, z, z);
+  if (appliesScales && scales)
+    decoding.scale = scales.load(block, vector);
+  if (appliesScales && offsets)
+    decoding.offset = offsets.load(block, vector);
+  return decoding;
+}
+
+Value PanelReader::loadZeroPoint(Index block, int64_t vector) const {
+  return readsRawCodes ? loadZeroPoints(block, vector, b.getI32Type()).integer
+                       : Value();
+}
+
 Value PanelReader::loadScale(Index block, int64_t vector) const {
-  if (!scales)
-    return {};
-  Index offset = firstParameter + (block * vectors + vector) * instruction.n;
-  return convertToF32(b, scales.load(offset, instruction.n));
+  return hasScales() ? scales.load(block, vector) : Value();
+}
+
+Value PanelReader::loadOffset(Index block, int64_t vector) const {
+  return hasScales() && offsets ? offsets.load(block, vector) : Value();
 }
 
 Value PanelReader::read(Index load, int64_t vector, int64_t step,
-                        ZeroPointVectors z) const {
-  Index offset = firstCode + (load * vectors + vector) * format->loadSize;
-  return format->decode(b, codes, offset, step, vector + 1 < vectors, z);
+                        const Decoding &decoding) const {
+  Index group = load / format->loadsPerGroup;
+  CodePosition at = {firstCode + (group * vectors + vector) * format->groupSize,
+                     load % format->loadsPerGroup, step, vector + 1 < vectors};
+  Value weights = format->decode(b, codes, at, decoding.z);
+  if (table)
+    weights = table.lookUp(weights);
+  if (decoding.scale)
+    weights = arith::MulFOp::create(b, weights, decoding.scale);
+  if (decoding.offset)
+    weights = arith::AddFOp::create(b, weights, decoding.offset);
+  return weights;
 }
 
 void PanelReader::prefetchNext(Index load, int64_t count) const {
   constexpr int64_t kMaxDistanceBytes = 16384;
-  int64_t bytes = getCodeBytes(), size = vectors * format->loadSize;
+  int64_t bytes = getCodeBytes(), size = getLoadSize();
   int64_t distance = std::min(depth / format->weightsPerLoad * size,
                               kMaxDistanceBytes / bytes);
   for (int64_t i = 0; i < count * size; i += b.target.cacheLineBytes / bytes)
@@ -91,8 +135,7 @@ void PanelReader::prefetchNext(Index load, int64_t count) const {
 
 void PanelReader::prefetchShare(Index load, int64_t count, Index tile,
                                 int64_t tiles, int64_t distance) const {
-  int64_t loads = depth / format->weightsPerLoad,
-          size = vectors * format->loadSize;
+  int64_t loads = depth / format->weightsPerLoad, size = getLoadSize();
   int64_t share = llvm::divideCeilSigned(size, tiles);
   int64_t line = b.target.cacheLineBytes / getCodeBytes();
   Index first = firstCode + distance * loads * size + tile * (loads * share);
@@ -102,25 +145,20 @@ void PanelReader::prefetchShare(Index load, int64_t count, Index tile,
 
 void PanelReader::predecode(const Buffer &scratch, Index offset) {
   int64_t width = instruction.n * instruction.k, steps = getStepsPerLoad();
-  bool foldsScales = instruction.isFloat && scales;
   b.forEach(blocks, [&](Index block) {
-    SmallVector<ZeroPointVectors> z;
-    SmallVector<Value> scale;
-    for (int64_t vector = 0; vector < vectors; ++vector) {
-      z.push_back(loadZeroPoint(block, vector));
-      scale.push_back(foldsScales ? loadScale(block, vector) : Value());
-    }
+    auto decodings =
+        llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+          return loadDecoding(block, vector);
+        });
     b.forEach(getLoadsPerBlock(), [&](Index i) {
       Index load = block * getLoadsPerBlock() + i;
       if (prefetches)
         prefetchNext(load, 1);
       for (int64_t vector = 0; vector < vectors; ++vector) {
         auto decoded = llvm::map_to_vector(llvm::seq(steps), [&](int64_t step) {
-          return read(load, vector, step, z[vector]);
+          return read(load, vector, step, decodings[vector]);
         });
         for (auto [step, weights] : llvm::zip(llvm::seq(steps), decoded)) {
-          if (foldsScales)
-            weights = arith::MulFOp::create(b, weights, scale[vector]);
           Index position = (load * steps + step) * vectors + vector;
           scratch.store(weights, offset + position * width);
         }
@@ -130,11 +168,14 @@ void PanelReader::predecode(const Buffer &scratch, Index offset) {
 
   codes = scratch;
   firstCode = offset;
-  format = WeightFormat::get(scratch.getElementType(), instruction);
-  codeOffset = 0;
+  format = WeightFormat::get({scratch.getElementType()}, instruction);
+  table = {};
+  if (readsRawCodes)
+    return;
+  zeroPoint = 0;
   zeroPoints = {};
-  if (foldsScales)
-    scales = {};
+  if (appliesScales)
+    scales = offsets = {};
   if (!scales)
     blocks = 1;
 }

@@ -9,13 +9,13 @@
 //   i j k l   ->   a e  b f  i m  j n      c g  d h  k o  l p
 //   m n o p
 //
-// Scales and zero points lie in the same way, with one entry for each block.
-//
 //===----------------------------------------------------------------------===//
 
 #ifndef QUANT_OPS_LIB_CPU_FORMATS_PANELS_H
 #define QUANT_OPS_LIB_CPU_FORMATS_PANELS_H
 
+#include "CPU/Formats/Parameters.h"
+#include "CPU/Formats/Table.h"
 #include "CPU/Formats/WeightFormat.h"
 #include "CPU/IR/Kernel.h"
 
@@ -30,6 +30,8 @@ Value packPanels(ImplicitLocOpBuilder &b, Value matrix, unsigned depthDim,
 Value padAndSplit(ImplicitLocOpBuilder &b, Value tensor, unsigned dim,
                   int64_t inner);
 
+std::unique_ptr<WeightFormat> getWeightFormat(KernelOp op);
+
 /// Reads one panel of a kernel's weights, as operands of its instruction.
 class PanelReader {
 public:
@@ -42,13 +44,22 @@ public:
   /// weights then include their scales.
   void predecode(const Buffer &scratch, Index offset);
 
-  ZeroPointVectors loadZeroPoint(Index block, int64_t vector) const;
-  /// Returns a vector's f32 scales, or null if the weights need none.
+  /// What turns a vector of a block's codes into weights. Each may be null.
+  struct Decoding {
+    ZeroPointVectors z;
+    Value scale, offset;
+  };
+  Decoding loadDecoding(Index block, int64_t vector) const;
+  /// These return what `read` leaves to apply to a vector of a block's sums, or
+  /// null. Zero points are i32, and the others f32.
+  Value loadZeroPoint(Index block, int64_t vector) const;
   Value loadScale(Index block, int64_t vector) const;
+  Value loadOffset(Index block, int64_t vector) const;
+
   /// Returns a vector's weights for instruction `step` of those that `load`
   /// feeds.
   Value read(Index load, int64_t vector, int64_t step,
-             ZeroPointVectors z) const;
+             const Decoding &decoding) const;
 
   /// Prefetches the weights that follow the panel, at the pace of its `count`
   /// loads from `load` on.
@@ -58,7 +69,7 @@ public:
   void prefetchShare(Index load, int64_t count, Index tile, int64_t tiles,
                      int64_t distance) const;
 
-  bool hasScales() const { return bool(scales); }
+  bool hasScales() const { return scales && !appliesScales; }
   int64_t getStepsPerLoad() const { return format->stepsPerLoad; }
   int64_t getLoadsPerBlock() const {
     return depth / blocks / format->weightsPerLoad;
@@ -68,6 +79,12 @@ public:
   int64_t blocks = 1;
 
 private:
+  ZeroPointVectors loadZeroPoints(Index block, int64_t vector, Type type) const;
+  /// The packed elements that a load takes, for all vectors.
+  int64_t getLoadSize() const {
+    return llvm::divideCeilSigned(vectors * format->groupSize,
+                                  format->loadsPerGroup);
+  }
   int64_t getCodeBytes() const {
     return codes.getElementType().getIntOrFloatBitWidth() / 8;
   }
@@ -75,10 +92,15 @@ private:
   VectorBuilder &b;
   const Instruction &instruction;
   std::unique_ptr<WeightFormat> format;
-  int64_t vectors, depth, codeOffset;
-  Buffer codes, scales, zeroPoints;
-  Index firstCode, firstParameter;
-  bool prefetches;
+  int64_t vectors, depth, zeroPoint;
+  Buffer codes;
+  Index firstCode;
+  Table table;
+  ParameterReader scales, offsets, zeroPoints;
+  bool prefetches, readsRawCodes;
+  /// Whether `read` gives real values. Floats that have an offset need that, as
+  /// its own sum could cancel that of the codes.
+  bool appliesScales;
 };
 
 } // namespace mlir::quant_ops::cpu

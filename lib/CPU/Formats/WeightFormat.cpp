@@ -3,12 +3,14 @@
 #include "CPU/Formats/WeightFormat.h"
 
 #include "Builder/Generics.h"
+#include "CPU/Formats/BitPlanes.h"
 #include "CPU/Vectorization/Vectorize.h"
 #include "Numerics/Formats.h"
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <cmath>
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -40,12 +42,12 @@ WeightFormat::WeightFormat(Type codeType, const Instruction &instruction)
   int64_t width = codeType.getIntOrFloatBitWidth();
   weightsPerLoad = width < 8 ? kLaneBits / width : instruction.k;
   stepsPerLoad = weightsPerLoad / instruction.k;
-  loadSize = instruction.n * (width < 8 ? kLaneBytes : weightsPerLoad);
+  groupSize = instruction.n * (width < 8 ? kLaneBytes : weightsPerLoad);
 }
 
-Value WeightFormat::decode(VectorBuilder &b, const Buffer &codes, Index offset,
-                           int64_t, bool, ZeroPointVectors z) const {
-  Value loaded = codes.load(offset, loadSize);
+Value WeightFormat::decode(VectorBuilder &b, const Buffer &codes,
+                           CodePosition at, ZeroPointVectors z) const {
+  Value loaded = codes.load(at.offset, groupSize);
   Value wide = instruction.isFloat
                    ? convertToF32(b, loaded)
                    : resizeInteger(b, loaded,
@@ -73,15 +75,15 @@ struct FloatFieldsFormat : SubByteFormat {
 
   bool storesUnsigned() const override { return true; }
   int64_t getPosition(int64_t i) const override { return i * width; }
-  Value decode(VectorBuilder &b, const Buffer &codes, Index offset,
-               int64_t step, bool isFollowed,
+  Value decode(VectorBuilder &b, const Buffer &codes, CodePosition at,
                ZeroPointVectors z) const override {
     // A load from a later byte takes the place of a shift, if it stays in
     // bounds.
-    int64_t byte = getPosition(step) / 8, bit = getPosition(step) % 8;
+    int64_t byte = getPosition(at.step) / 8, bit = getPosition(at.step) % 8;
     Value word = b.reinterpret(
-        codes.load(offset + (isFollowed ? byte : 0), loadSize), b.getI32Type());
-    word = withConstant<arith::ShRUIOp>(b, word, isFollowed ? 0 : 8 * byte);
+        codes.load(at.offset + (at.isFollowed ? byte : 0), groupSize),
+        b.getI32Type());
+    word = withConstant<arith::ShRUIOp>(b, word, at.isFollowed ? 0 : 8 * byte);
     if (!codeType.isInteger()) {
       Value bits = resizeInteger(b, withConstant<arith::ShRUIOp>(b, word, bit),
                                  b.getIntegerType(width));
@@ -116,11 +118,12 @@ struct HalvesFormat : SubByteFormat {
   int64_t getPosition(int64_t i) const override {
     return i % 2 * kHalfBits + i / 2 * width;
   }
-  Value decode(VectorBuilder &b, const Buffer &codes, Index offset,
-               int64_t step, bool, ZeroPointVectors z) const override {
-    Value halves = b.reinterpret(codes.load(offset, loadSize), b.getI16Type());
-    halves =
-        withConstant<arith::ShLIOp>(b, halves, kHalfBits - (step + 1) * width);
+  Value decode(VectorBuilder &b, const Buffer &codes, CodePosition at,
+               ZeroPointVectors z) const override {
+    Value halves =
+        b.reinterpret(codes.load(at.offset, groupSize), b.getI16Type());
+    halves = withConstant<arith::ShLIOp>(b, halves,
+                                         kHalfBits - (at.step + 1) * width);
     halves = withConstant<arith::ShRSIOp>(b, halves, kHalfBits - width);
     return subtract(b, halves, z.integer);
   }
@@ -138,11 +141,49 @@ struct UnmaskedFormat : HalvesFormat {
   using HalvesFormat::HalvesFormat;
 
   bool isBiased(int64_t i) const override { return i + 2 < weightsPerLoad; }
-  Value decode(VectorBuilder &b, const Buffer &codes, Index offset,
-               int64_t step, bool, ZeroPointVectors) const override {
-    Value halves = b.reinterpret(codes.load(offset, loadSize), b.getI16Type());
-    return withConstant<arith::ShRSIOp>(b, halves, step * width);
+  Value decode(VectorBuilder &b, const Buffer &codes, CodePosition at,
+               ZeroPointVectors) const override {
+    Value halves =
+        b.reinterpret(codes.load(at.offset, groupSize), b.getI16Type());
+    return withConstant<arith::ShRSIOp>(b, halves, at.step * width);
   }
+};
+
+/// Unsigned codes of any width up to a byte, for any instruction.
+struct PlanesFormat : WeightFormat {
+  PlanesFormat(Encoding encoding, const Instruction &instruction)
+      : WeightFormat(encoding.codeType, instruction),
+        planes(codeType.getIntOrFloatBitWidth(), instruction.n, instruction.k),
+        hasTable(encoding.hasTable) {
+    stepsPerLoad =
+        std::gcd(planes.getSteps(), encoding.blockSize / instruction.k);
+    weightsPerLoad = stepsPerLoad * instruction.k;
+    loadsPerGroup = planes.getSteps() / stepsPerLoad;
+    groupSize = planes.getBytes();
+  }
+
+  bool storesUnsigned() const override { return true; }
+  Value pack(ImplicitLocOpBuilder &b, Value panels) const override {
+    return planes.pack(b, panels);
+  }
+  Value decode(VectorBuilder &b, const Buffer &codes, CodePosition at,
+               ZeroPointVectors z) const override {
+    Value value =
+        planes.load(b, codes, at.offset, stepsPerLoad, at.load, at.step);
+    if (hasTable)
+      return value;
+    if (!codeType.isInteger())
+      value = b.reinterpret(
+          resizeInteger(b, value,
+                        b.getIntegerType(codeType.getIntOrFloatBitWidth())),
+          codeType);
+    if (instruction.isFloat)
+      value = convertToF32(b, value);
+    return subtract(b, subtract(b, value, z.integer), z.real);
+  }
+
+  BitPlanes planes;
+  bool hasTable;
 };
 } // namespace
 
@@ -179,13 +220,15 @@ Value SubByteFormat::pack(ImplicitLocOpBuilder &b, Value panels) const {
 
 bool cpu::canSkipMasks(const WeightFormat &format, int64_t inputMagnitude) {
   unsigned width = format.codeType.getIntOrFloatBitWidth();
-  return !format.instruction.isFloat && width < 8 &&
+  // Of the formats for i16, only that of halves stores signed fields.
+  return format.instruction.operandWidth == kHalfBits && width < 8 &&
+         !format.storesUnsigned() &&
          llvm::isInt<kHalfBits>(inputMagnitude * ((1 << width) + 1));
 }
 
 void cpu::prepareUnmaskedRow(VectorBuilder &b, const WeightFormat &format,
                              const Buffer &input, Index row, int64_t depth,
-                             int64_t blockSize, int64_t weightOffset) {
+                             int64_t blockSize, int64_t weightZeroPoint) {
   UnmaskedFormat unmasked(format.codeType, format.instruction);
   int64_t count = format.weightsPerLoad;
   SmallVector<int64_t> previous;
@@ -194,7 +237,7 @@ void cpu::prepareUnmaskedRow(VectorBuilder &b, const WeightFormat &format,
   for (int64_t i = 0; i < count; ++i) {
     previous.push_back(i < 2 ? count : i - 2);
     int64_t bias = unmasked.isBiased(i) ? llvm::minIntN(unmasked.width) : 0;
-    corrections.push_back(static_cast<int32_t>(bias - weightOffset));
+    corrections.push_back(static_cast<int32_t>(bias - weightZeroPoint));
   }
   Type i16 = b.getI16Type(), i32 = b.getI32Type();
   b.forEach(depth / blockSize, [&](Index block) {
@@ -213,18 +256,25 @@ void cpu::prepareUnmaskedRow(VectorBuilder &b, const WeightFormat &format,
         b, vector::CombiningKind::ADD,
         b.forCarrying(blockSize / count, b.getZeros(i32, count), addLoad)[0]);
     input.store(b.reinterpret(b.splat(total, 1), i16),
-                row + block * kInitialSumSize + depth);
+                row + block * format.instruction.k + depth);
   });
 }
 
-std::unique_ptr<WeightFormat> WeightFormat::get(Type codeType,
-                                                const Instruction &instruction,
-                                                bool isUnmasked) {
-  if (codeType.getIntOrFloatBitWidth() >= 8)
+std::unique_ptr<WeightFormat>
+WeightFormat::get(Encoding encoding, const Instruction &instruction) {
+  Type codeType = encoding.codeType;
+  int64_t width = codeType.getIntOrFloatBitWidth();
+  bool fillsLanes = (width == 2 || width == 4) &&
+                    encoding.blockSize % (kLaneBits / width) == 0 &&
+                    !instruction.multipliesBytes();
+  if (encoding.hasTable || (width < 8 && !fillsLanes) ||
+      (encoding.blockSize && instruction.hasUnsignedInput))
+    return std::make_unique<PlanesFormat>(encoding, instruction);
+  if (width >= 8)
     return std::make_unique<WeightFormat>(codeType, instruction);
   if (instruction.isFloat)
     return std::make_unique<FloatFieldsFormat>(codeType, instruction);
-  if (isUnmasked)
+  if (encoding.isUnmasked)
     return std::make_unique<UnmaskedFormat>(codeType, instruction);
   return std::make_unique<HalvesFormat>(codeType, instruction);
 }

@@ -24,7 +24,7 @@ void KernelOp::build(OpBuilder &b, OperationState &state, Value input,
   Properties &properties = state.getOrAddProperties<Properties>() = plan;
   // The optional operands between these three start out empty.
   properties.operandSegmentSizes = {
-      /*input=*/1, 0, /*weights=*/1, 0, 0, 0, 0, /*init=*/1, 0};
+      /*input=*/1, 0, /*weights=*/1, 0, 0, 0, 0, 0, 0, /*init=*/1, 0};
   OpBuilder::InsertionGuard guard(b);
   Block *body = b.createBlock(state.addRegion(), {}, getElementTypeOrSelf(init),
                               state.location);
@@ -32,7 +32,7 @@ void KernelOp::build(OpBuilder &b, OperationState &state, Value input,
 }
 
 bool KernelOp::centresInput() {
-  return getInstruction().isFloat ||
+  return getInstruction().isFloat || multipliesRawCodes() ||
          !getElementTypeOrSelf(getInput())
               .isInteger(getInstruction().operandWidth);
 }
@@ -66,13 +66,35 @@ static LogicalResult verifyShapes(KernelOp op) {
   return success();
 }
 
+static LogicalResult verifyParameter(KernelOp op, StringRef name,
+                                     ValueRange levels, ArrayRef<int64_t> spans,
+                                     bool hasCodes) {
+  if (levels.empty() ||
+      (levels.size() == 1u + hasCodes && spans.size() == levels.size() &&
+       *llvm::min_element(spans) > 0))
+    return success();
+  return op.emitOpError() << "the number of " << name << " (" << levels.size()
+                          << ") must be " << 1 + hasCodes
+                          << ", each with a positive span ([" << spans << "])";
+}
+
 static LogicalResult verifyPlan(KernelOp op) {
   const Instruction &instruction = op.getInstruction();
   if (op.getTileColumns() % instruction.n != 0)
     return op.emitOpError() << "the tile's columns (" << op.getTileColumns()
                             << ") must be a multiple of the instruction's ("
                             << instruction.n << ")";
-  if ((op.getWeightScales() || op.getWeightZeroPoints() || op.getUnmasked()) &&
+  if (failed(verifyParameter(op, "scales", op.getScales(), op.getScaleSpans(),
+                             op.getScaleCodes().has_value())) ||
+      failed(verifyParameter(op, "offsets", op.getOffsets(),
+                             op.getOffsetSpans(),
+                             op.getOffsetCodes().has_value())))
+    return failure();
+  if (!op.getOffsets().empty() && (op.getScales().empty() || op.getUnmasked()))
+    return op.emitOpError(
+        "offsets need scales, and weights that are not unmasked");
+  if ((!op.getScales().empty() || op.getWeightZeroPoints() || op.getTable() ||
+       op.getUnmasked()) &&
       op.getBlockSize() < 1)
     return op.emitOpError() << "block_size (" << op.getBlockSize()
                             << ") must be positive if the weights have "
@@ -128,7 +150,7 @@ static LogicalResult verifyEpilogue(KernelOp op) {
              << rank << ") to those of its extra (" << extra.getType() << ")";
   }
   SmallVector<Type> types = {op.getInstruction().getSumType(op.getContext())};
-  if (op.getWeightScales())
+  if (!op.getScales().empty())
     types[0] = Float32Type::get(op.getContext());
   else if (op.getPartialSize())
     types[0] = IntegerType::get(op.getContext(), 64);

@@ -41,15 +41,21 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     Sums products of `input`, less its scalar `zero_point`, and the packed
     `weights`. A matmul is a convolution with no `window`; its first
     `batch_rank` dimensions select weights. The first window begins at `start`,
-    and what lies outside the input is zero. An input as wide as the
-    instruction's operands is only shifted to their signedness, and the epilogue
-    must take out the zero point.
+    and what lies outside the input is zero. Unless there are blocks of bytes, an
+    input as wide as the instruction's operands is only shifted to their
+    signedness, and the epilogue must take out the zero point.
 
-    A weight is a code of `weight_type`, less `weight_offset` and its entry of
-    `weight_zero_points`. These entries and `weight_scales` each serve
-    `block_size` channels. With scales the sums are floats, to which each block
-    adds its own sum times its scale and any of `row_scales`. With `partial_size`,
-    only that many products at a time are added in i32, and integer sums are i64.
+    A weight is a code of `weight_type`, or its entry of `table`, less
+    `weight_zero_point` and its block's entry of `weight_zero_points`. A block
+    has `block_size` channels. With `scales` the sums are floats, to which each
+    block adds its own sum times its scale, and the sum of its input times any of
+    `offsets`, both times any of `row_scales`. With `partial_size`, only that many
+    products at a time are added in i32, and integer sums are i64.
+
+    `scales` and `offsets` are each a tensor of floats, or one of `codes` and one
+    of their scales. An entry of each serves as many blocks as its `spans` says,
+    and a zero point as many as a scale. With `computed_parameters` they are
+    decoded by other ops, which must not be folded.
 
     The region computes an element of the result from a sum and the elements of
     `extras` that `extra_maps` select. Bufferization allocates `scratch`, of
@@ -62,7 +68,8 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
   }];
   let arguments = (ins
     QuantCPU_Shaped:$input, Optional<I32>:$zero_point, QuantCPU_Shaped:$weights,
-    Optional<QuantCPU_Shaped>:$weight_scales,
+    Optional<QuantCPU_Shaped>:$table, Variadic<QuantCPU_Shaped>:$scales,
+    Variadic<QuantCPU_Shaped>:$offsets,
     Optional<QuantCPU_Shaped>:$weight_zero_points,
     Optional<QuantCPU_Shaped>:$row_scales, Variadic<AnyType>:$extras,
     QuantCPU_Shaped:$init, Variadic<AnyStaticShapeMemRef>:$scratch,
@@ -70,7 +77,10 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     perDimension:$window, perDimension:$strides, perDimension:$dilations,
     perDimension:$start, DefaultValuedProp<I64Prop, "1">:$groups,
     DefaultValuedProp<I64Prop, "0">:$batch_rank, UnitProp:$unsigned_input,
-    TypeAttr:$weight_type, DefaultValuedProp<I64Prop, "0">:$weight_offset,
+    TypeAttr:$weight_type, DefaultValuedProp<I64Prop, "0">:$weight_zero_point,
+    OptionalAttr<TypeAttr>:$scale_codes, OptionalAttr<TypeAttr>:$offset_codes,
+    perDimension:$scale_spans, perDimension:$offset_spans,
+    UnitProp:$computed_parameters,
     DefaultValuedProp<I64Prop, "0">:$block_size,
     DefaultValuedProp<I64Prop, "0">:$partial_size,
     DefaultValuedAttr<AffineMapArrayAttr, "{}">:$extra_maps,
@@ -100,12 +110,17 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
      `dilations` `(` $dilations `)` `start` `(` $start `)`)?
     `\n` ` ` ` ` `weights` `(` $weights `:` type($weights) `)`
     `weight_type` `(` $weight_type `)`
-    oilist(`weight_offset` `(` $weight_offset `)` |
+    oilist(`weight_zero_point` `(` $weight_zero_point `)` |
+           `table` `(` $table `:` type($table) `)` |
            `block_size` `(` $block_size `)` |
            `partial_size` `(` $partial_size `)` |
-           `weight_scales` `(` $weight_scales `:` type($weight_scales) `)` |
+           `computed_parameters` $computed_parameters |
            `weight_zero_points` `(` $weight_zero_points `:`
                                     type($weight_zero_points) `)`)
+    (`scales` `(` $scales^ `:` type($scales) `)` `spans` `(` $scale_spans `)`
+     (`codes` `(` $scale_codes^ `)`)?)?
+    (`offsets` `(` $offsets^ `:` type($offsets) `)` `spans` `(` $offset_spans `)`
+     (`codes` `(` $offset_codes^ `)`)?)?
     `\n` ` ` ` ` `scratch_types` `(` $scratch_types `)`
     (`scratch` `(` $scratch^ `:` type($scratch) `)`)?
     `\n` ` ` ` ` `outs` `(` $init `:` type($init) `)`
@@ -127,6 +142,12 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     }
     /// Whether the operands have room for the input less its zero point.
     bool centresInput();
+    /// Whether the instruction takes the weight's codes as they are, in the
+    /// place of the input, and the input as signed bytes. Zero points then come
+    /// out of each block's sum, as their product with the sum of its input.
+    bool multipliesRawCodes() {
+      return getInstruction().multipliesBytes() && getBlockSize();
+    }
   }];
 }
 

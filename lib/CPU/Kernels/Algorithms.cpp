@@ -61,16 +61,18 @@ KernelPlan cpu::choosePlan(const CostModel &model, Location loc) {
   return best;
 }
 
-Weights cpu::packWeights(ImplicitLocOpBuilder &b, const Weights &weights,
+Weights cpu::packWeights(ImplicitLocOpBuilder &b, Weights weights,
                          const Problem &problem, const KernelPlan &plan,
                          unsigned depthDim) {
   switch (plan.getAlgorithm()) {
   case Algorithm::Gemm:
     return packGemm(b, weights, problem, plan, depthDim);
   case Algorithm::Winograd:
-    return {packWinograd(b, weights.codes, problem, plan), {}, {}};
+    weights.codes = packWinograd(b, weights.codes, problem, plan);
+    return weights;
   case Algorithm::Channelwise:
-    return {packChannelwise(b, weights.codes, problem, plan), {}, {}};
+    weights.codes = packChannelwise(b, weights.codes, problem, plan);
+    return weights;
   }
   llvm_unreachable("unknown algorithm");
 }

@@ -10,21 +10,28 @@
 namespace mlir::quant_ops::cpu {
 
 /// The codes of a weight, with the parameters that the kernel applies to them.
-/// Those have the codes' layout, with an entry for each block of channels.
+/// Those have the codes' layout, with an entry for some blocks of channels.
 struct Weights {
-  Value codes, scales, zeroPoints;
-  /// Subtracted from every code, before any of `zeroPoints`.
-  int64_t offset = 0;
+  /// Applies `fn` to each tensor that has the codes' layout.
+  Weights transform(function_ref<Value(Value)> fn) const;
 
-  Weights transform(function_ref<Value(Value)> fn) const {
-    return {fn(codes), scales ? fn(scales) : Value(),
-            zeroPoints ? fn(zeroPoints) : Value(), offset};
-  }
+  Value codes, table, zeroPoints;
+  BlockParameter scales, offsets;
+  /// Subtracted from every code, before any of `zeroPoints`.
+  int64_t zeroPoint = 0;
+  /// Whether scales or offsets are floats that are stored as codes, in a form
+  /// that the kernel does not decode itself.
+  bool hasComputedParameters = false;
 };
 
 /// Records in `problem` how large centred integer weights and their sums can
 /// be.
 void measureWeights(const Product &product, Problem &problem);
+
+/// Sets up `problem` for a kernel that decodes the weight's own codes, `block`
+/// channels at a time, and chooses an instruction on bytes if one is exact.
+void chooseEncoding(const Product &product, const Target &target, int64_t block,
+                    Problem &problem);
 
 /// Builds the codes that `problem` describes. `block` channels of the weight
 /// share parameters.
@@ -45,7 +52,7 @@ KernelPlan choosePlan(const CostModel &model, Location loc);
 /// Lays out weights for `plan`, with generics that fold away if the weights are
 /// constant. Those of a convolution come as `O, C/groups, kernel...`; those of
 /// a matmul have their channels at `depthDim`.
-Weights packWeights(ImplicitLocOpBuilder &b, const Weights &weights,
+Weights packWeights(ImplicitLocOpBuilder &b, Weights weights,
                     const Problem &problem, const KernelPlan &plan,
                     unsigned depthDim);
 

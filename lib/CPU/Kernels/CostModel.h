@@ -3,6 +3,7 @@
 #ifndef QUANT_OPS_LIB_CPU_KERNELS_COSTMODEL_H
 #define QUANT_OPS_LIB_CPU_KERNELS_COSTMODEL_H
 
+#include "CPU/Formats/WeightFormat.h"
 #include "CPU/IR/Kernel.h"
 
 namespace mlir::quant_ops::cpu {
@@ -16,6 +17,7 @@ struct Problem {
     return partialSize ? IntegerType::get(context, 64)
                        : instruction->getSumType(context);
   }
+  Encoding getEncoding() const { return {weightType, blockSize, hasTable}; }
 
   /// The sizes of the result that select weights, and those that do not. They
   /// leave out the channels, and may be dynamic.
@@ -34,7 +36,8 @@ struct Problem {
   int64_t blockSize = 0;
   /// The most products that may be added in i32, or 0 if that is all of them.
   int64_t partialSize = 0;
-  bool hasScales = false, hasZeroPoints = false;
+  bool hasScales = false, hasZeroPoints = false, hasOffsets = false,
+       hasTable = false;
 
   /// What allows faster forms. The magnitudes bound centred integers.
   bool hasByteInput = false, hasConstantWeights = false;

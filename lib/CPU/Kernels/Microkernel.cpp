@@ -42,12 +42,38 @@ void Microkernel::prefetch(const Tile &tile, Index load, int64_t count) {
                                  (lanes * vectors));
 }
 
-Value Microkernel::getInitialSums(const Tile &tile, Index block, int64_t row) {
-  if (!op.getUnmasked())
-    return b.getZeros(kernel.sumType, lanes);
-  Index offset =
-      tile.input + block * kInitialSumSize + (rowStride * row + depth);
+/// Loads into every lane the i32 that im2col has left for a block of a row.
+Value Microkernel::loadBlockSum(const Tile &tile, Index block, int64_t row) {
+  Index offset = tile.input + block * instruction.k + (rowStride * row + depth);
   return b.reinterpret(broadcastInput(offset), kernel.sumType);
+}
+
+Value Microkernel::loadRowScale(const Tile &tile, Index block, int64_t row) {
+  if (!rowScales)
+    return {};
+  // A tile may reach past the last row.
+  Index last = getProduct(ArrayRef(rowScales.sizes).drop_back()) - 1;
+  Index at = (tile.firstRow + row).min(last) * tile.weights.blocks + block;
+  return b.splat(rowScales.loadScalar(rowScales.at({}) + at), lanes);
+}
+
+/// Returns what the sums of a block start from, row by row.
+SmallVector<Value> Microkernel::getInitialSums(const Tile &tile, Index block) {
+  Value zeros = b.getZeros(kernel.sumType, lanes);
+  SmallVector<Value> start(tile.rows * vectors, zeros);
+  for (int64_t vector = 0; vector < vectors; ++vector) {
+    Value z = tile.weights.loadZeroPoint(block, vector);
+    if (!z && !op.getUnmasked())
+      break;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      Value sum = loadBlockSum(tile, block, row);
+      if (z)
+        sum = arith::MulIOp::create(b, sum,
+                                    b.createOrFold<arith::SubIOp>(zeros, z));
+      start[row * vectors + vector] = sum;
+    }
+  }
+  return start;
 }
 
 /// A block whose sums could overflow i32 is cut into parts.
@@ -64,21 +90,23 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
   const PanelReader &weights = tile.weights;
   int64_t loads = weights.getLoadsPerBlock(), steps = weights.getStepsPerLoad();
   int64_t perPart = getLoadsPerPart(tile);
-  auto z = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
-    return weights.loadZeroPoint(block, vector);
+  auto decodings = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+    return weights.loadDecoding(block, vector);
   });
 
   auto addLoad = [&](Index load, MutableArrayRef<Value> partials) {
     for (int64_t i = 0; i < steps; ++i) {
       auto rhs = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
-        return weights.read(load, vector, i, z[vector]);
+        return weights.read(load, vector, i, decodings[vector]);
       });
       Index first = tile.input + (load * steps + i) * instruction.k;
       for (int64_t row = 0; row < tile.rows; ++row) {
         Value lhs = broadcastInput(first + rowStride * row);
         for (auto [partial, weight] :
              llvm::zip(partials.slice(row * vectors, vectors), rhs))
-          partial = instruction.accumulate(b, partial, lhs, weight);
+          partial = op.multipliesRawCodes()
+                        ? instruction.accumulate(b, partial, weight, lhs)
+                        : instruction.accumulate(b, partial, lhs, weight);
       }
     }
   };
@@ -92,9 +120,7 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
   while (unroll * tile.rows * vectors * steps < minBody &&
          std::gcd(loads, perPart) % (2 * unroll) == 0)
     unroll *= 2;
-  SmallVector<Value> start;
-  for (int64_t row = 0; row < tile.rows; ++row)
-    start.append(vectors, getInitialSums(tile, block, row));
+  SmallVector<Value> start = getInitialSums(tile, block);
   Index count = perPart / unroll;
   if (loads % perPart)
     count = count.min(Index(loads / unroll) - part * count);
@@ -109,35 +135,45 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
 }
 
 /// Adds the sums of a part of a block, scaled, to those in memory.
-void Microkernel::addPart(const Tile &tile, Index block, ValueRange partials) {
-  int64_t blocks = tile.weights.blocks;
-  bool isOnePart = blocks == 1 && !op.getPartialSize();
-  auto scales = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
-    return tile.weights.loadScale(block, vector);
-  });
+void Microkernel::addPart(const Tile &tile, Index block, Index part,
+                          ValueRange partials) {
+  bool isOnePart = tile.weights.blocks == 1 && !op.getPartialSize();
+  Type type = sums.getElementType();
+  SmallVector<Value> scales, offsets;
+  for (int64_t vector = 0; vector < vectors; ++vector) {
+    scales.push_back(tile.weights.loadScale(block, vector));
+    offsets.push_back(tile.weights.loadOffset(block, vector));
+  }
+  auto toFloat = [&](Value sum) {
+    return instruction.isFloat ? sum : convertToF32(b, sum);
+  };
   for (int64_t row = 0; row < tile.rows; ++row) {
-    Value rowScale;
-    if (rowScales) {
-      // A tile may reach past the last row.
-      Index last = getProduct(ArrayRef(rowScales.sizes).drop_back()) - 1;
-      Index at = (tile.firstRow + row).min(last) * blocks + block;
-      rowScale = b.splat(rowScales.loadScalar(rowScales.at({}) + at), lanes);
+    Value rowScale = loadRowScale(tile, block, row), inputSum;
+    auto scaleByRow = [&](Value value) -> Value {
+      return rowScale ? arith::MulFOp::create(b, rowScale, value) : value;
+    };
+    if (offsets[0]) {
+      // The offset counts once for each block.
+      Value isFirst =
+          compareWithConstant(b, arith::CmpIPredicate::eq, part.get(b), 0);
+      inputSum = scaleByRow(toFloat(b.createOrFold<arith::SelectOp>(
+          isFirst, loadBlockSum(tile, block, row),
+          b.getZeros(kernel.sumType, lanes))));
     }
     for (int64_t vector = 0; vector < vectors; ++vector) {
       Index offset = tile.sums + sumStride * row + vector * lanes;
-      Value sum = partials[row * vectors + vector], scale = scales[vector];
-      Value total = isOnePart ? b.getZeros(sums.getElementType(), lanes)
-                              : sums.load(offset, lanes);
-      if (!scale) {
-        sum = resizeInteger(b, sum, sums.getElementType());
-        sums.store(arith::AddIOp::create(b, sum, total), offset);
-        continue;
-      }
-      if (rowScale)
-        scale = arith::MulFOp::create(b, rowScale, scale);
-      if (!instruction.isFloat)
-        sum = arith::SIToFPOp::create(b, total.getType(), sum);
-      sums.store(b.multiplyAdd(total, sum, scale), offset);
+      Value sum = partials[row * vectors + vector];
+      Value total =
+          isOnePart ? b.getZeros(type, lanes) : sums.load(offset, lanes);
+      if (inputSum)
+        total = b.multiplyAdd(total, inputSum, offsets[vector]);
+      if (scales[vector])
+        total = b.multiplyAdd(total, toFloat(sum), scaleByRow(scales[vector]));
+      else if (type.isF32())
+        total = arith::AddFOp::create(b, sum, total);
+      else
+        total = arith::AddIOp::create(b, resizeInteger(b, sum, type), total);
+      sums.store(total, offset);
     }
   }
 }
@@ -160,7 +196,7 @@ void Microkernel::computeTile(const Tile &tile) {
       Index(tile.weights.getLoadsPerBlock()).ceilDiv(getLoadsPerPart(tile));
   b.forEach(blocks, [&](Index block) {
     b.forEach(parts, [&](Index part) {
-      addPart(tile, block, sumPart(tile, block, part));
+      addPart(tile, block, part, sumPart(tile, block, part));
     });
   });
 }

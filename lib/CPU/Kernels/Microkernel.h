@@ -57,10 +57,12 @@ private:
   };
   void prefetch(const Tile &tile, Index load, int64_t count);
   void computeTile(const Tile &tile);
-  Value getInitialSums(const Tile &tile, Index block, int64_t row);
+  Value loadBlockSum(const Tile &tile, Index block, int64_t row);
+  Value loadRowScale(const Tile &tile, Index block, int64_t row);
+  SmallVector<Value> getInitialSums(const Tile &tile, Index block);
   int64_t getLoadsPerPart(const Tile &tile);
   SmallVector<Value> sumPart(const Tile &tile, Index block, Index part);
-  void addPart(const Tile &tile, Index block, ValueRange partials);
+  void addPart(const Tile &tile, Index block, Index part, ValueRange partials);
   Value broadcastInput(Index offset);
 
   KernelEmitter &kernel;

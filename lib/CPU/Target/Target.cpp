@@ -164,6 +164,8 @@ static Target getAVX512(bool hasVNNI) {
   target.packToI16 = "llvm.x86.avx512.packssdw.512";
   target.packToI8 = "llvm.x86.avx512.packsswb.512";
   target.packToU8 = "llvm.x86.avx512.packuswb.512";
+  target.shuffleBytes = "llvm.x86.avx512.pshuf.b.512";
+  target.shuffleLanes = "llvm.x86.avx512.permvar.sf.512";
   StringRef pmaddwd = "llvm.x86.avx512.pmaddw.d.512";
   if (!hasVNNI)
     return withInstructions(
@@ -186,6 +188,8 @@ static Target getAVX2(bool hasVNNI) {
   target.packToI16 = "llvm.x86.avx2.packssdw";
   target.packToI8 = "llvm.x86.avx2.packsswb";
   target.packToU8 = "llvm.x86.avx2.packuswb";
+  target.shuffleBytes = "llvm.x86.avx2.pshuf.b";
+  target.shuffleLanes = "llvm.x86.avx2.permps";
   StringRef pmaddwd = "llvm.x86.avx2.pmadd.wd";
   if (!hasVNNI)
     return withInstructions(target, {getPmaddubsw("llvm.x86.avx2.pmadd.ub.sw",
@@ -216,6 +220,7 @@ static Target getNeon(bool hasDot) {
   target.lanes = 4;
   target.tileRows = 4;
   target.tileVectors = 4;
+  target.shuffleBytes = "llvm.aarch64.neon.tbl1";
   if (!hasDot)
     return withInstructions(target, getMlaI16(/*rate=*/5));
   return withInstructions(target,

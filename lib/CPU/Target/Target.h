@@ -79,6 +79,9 @@ struct Target {
   /// Intrinsics that narrow two vectors into one, 16 bytes of each at a time.
   /// They are empty where LLVM truncates well by itself.
   StringRef packToI16, packToI8, packToU8;
+  /// Intrinsics that take a table and indices into it: 16 bytes for each 16
+  /// indices, or a vector of f32. They are empty where there is none.
+  StringRef shuffleBytes, shuffleLanes;
 };
 
 } // namespace mlir::quant_ops::cpu

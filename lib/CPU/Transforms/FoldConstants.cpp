@@ -41,6 +41,15 @@ void FoldConstants::request(Value value, bool isWeight) {
       request(source, /*isWeight=*/false);
 }
 
+/// Whether `kernel` needs `value` folded, even if that takes more bytes.
+static bool isPackedWeight(KernelOp kernel, Value value) {
+  if (value == kernel.getWeights() || value == kernel.getWeightZeroPoints())
+    return true;
+  return !kernel.getComputedParameters() &&
+         (llvm::is_contained(kernel.getScales(), value) ||
+          llvm::is_contained(kernel.getOffsets(), value));
+}
+
 void FoldConstants::analyze(Operation *op) {
   if (constants.add(op))
     return;
@@ -49,11 +58,7 @@ void FoldConstants::analyze(Operation *op) {
   for (OpOperand &operand : op->getOpOperands()) {
     Value value = operand.get();
     if (!destinations || !destinations.isDpsInit(&operand))
-      request(value,
-              kernel && llvm::is_contained<Value>(
-                            {kernel.getWeights(), kernel.getWeightScales(),
-                             kernel.getWeightZeroPoints()},
-                            value));
+      request(value, kernel && isPackedWeight(kernel, value));
   }
 }
 

@@ -58,7 +58,6 @@ public:
   SmallVector<std::string, 1> kernelNames;
 
 private:
-  void useBlocks();
   void useFloats();
   void useIntegers();
   void prepareInput();
@@ -101,21 +100,13 @@ KernelBuilder::KernelBuilder(ImplicitLocOpBuilder &b, const Product &product,
   problem.dilations = conv->dilations;
 }
 
-/// Sets up a kernel that decodes the weight's own codes, block by block.
-void KernelBuilder::useBlocks() {
-  problem.weightType = product.rhs.type.getStorageTensorType().getElementType();
-  problem.blockSize = llvm::alignTo(
-      choice.block, WeightFormat::get(problem.weightType, *problem.instruction)
-                        ->weightsPerLoad);
-}
-
 void KernelBuilder::useFloats() {
   product.method = Product::Method::Float;
   problem.instruction = target.findInstruction(b.getF32Type());
   problem.weightType = getElementTypeOrSelf(product.rhs.storage);
   problem.hasScales = bool(product.rhs.type);
   if (problem.hasScales)
-    useBlocks();
+    chooseEncoding(product, target, choice.block, problem);
 }
 
 void KernelBuilder::useIntegers() {
@@ -136,7 +127,7 @@ void KernelBuilder::useIntegers() {
   if (problem.hasScales ||
       (fitsI16 && centresInI16 && rhs.type.getStorageWidth() < 8 &&
        !suitsChannelwise(problem, target)))
-    return useBlocks();
+    return chooseEncoding(product, target, choice.block, problem);
   measureWeights(product, problem);
   problem.hasByteInput = hasCodesOf(8);
   if (problem.sumMagnitude <= INT32_MAX)
@@ -149,7 +140,8 @@ void KernelBuilder::prepareInput() {
   if (problem.instruction->isFloat) {
     if (lhs.type)
       input = decodeTensor(b, lhs, b.getF32Type());
-  } else if (lhs.zeroPoint && !lhs.type.isPerTensor()) {
+  } else if (lhs.type.getTable() ||
+             (lhs.zeroPoint && !lhs.type.isPerTensor())) {
     input = centreTensor(b, lhs);
   } else {
     zeroPoint = lhs.zeroPoint;
@@ -277,7 +269,7 @@ Value KernelBuilder::buildKernel(Problem part, Weights weights,
   auto kernel = KernelOp::create(b, source, packed.codes, init, plan);
   for (auto [operand, value] :
        {std::pair(&KernelOp::getZeroPointMutable, zeroPoint),
-        {&KernelOp::getWeightScalesMutable, packed.scales},
+        {&KernelOp::getTableMutable, packed.table},
         {&KernelOp::getWeightZeroPointsMutable, packed.zeroPoints},
         {&KernelOp::getRowScalesMutable, rowScales}})
     if (value)
@@ -289,7 +281,16 @@ Value KernelBuilder::buildKernel(Problem part, Weights weights,
   kernel.setGroups(part.groups);
   kernel.setBatchRank(batchRank);
   kernel.setUnsignedInput(isUnsigned);
-  kernel.setWeightOffset(packed.offset);
+  kernel.setWeightZeroPoint(packed.zeroPoint);
+  kernel.getScalesMutable().assign(packed.scales.levels);
+  kernel.setScaleSpans(packed.scales.spans);
+  kernel.getOffsetsMutable().assign(packed.offsets.levels);
+  kernel.setOffsetSpans(packed.offsets.spans);
+  if (packed.scales.codeType)
+    kernel.setScaleCodes(packed.scales.codeType);
+  if (packed.offsets.codeType)
+    kernel.setOffsetCodes(packed.offsets.codeType);
+  kernel.setComputedParameters(packed.hasComputedParameters);
 
   Value sums = kernel.getResult();
   if (!kernel.centresInput())

@@ -33,12 +33,12 @@ func.func @convolution(%x: tensor<1x8x8x4xi8>, %z: i32, %w: tensor<2x1x9x8x2xi8>
 // CHECK-LABEL: @blocks(
 // CHECK: tile(1, 8) task(1, 8) unmasked
 // CHECK-NEXT: row_scales(%{{.*}} : tensor<1x2xf32>){{$}}
-// CHECK-NEXT: weight_type(i4) weight_offset(-3) block_size(32) weight_scales(%{{.*}} : tensor<1x2x8x1xf32>)
+// CHECK-NEXT: weight_type(i4) weight_zero_point(-3) block_size(32) scales(%{{.*}} : tensor<1x2x8x1xf32>) spans([1])
 func.func @blocks(%x: tensor<1x64xi8>, %rows: tensor<1x2xf32>, %w: tensor<1x8x8x4xi8>, %scales: tensor<1x2x8x1xf32>) -> tensor<1x8xf32> {
   %init = tensor.empty() : tensor<1x8xf32>
   %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddwd") tile(1, 8) task(1, 8) unmasked
     input(%x : tensor<1x64xi8>) row_scales(%rows : tensor<1x2xf32>)
-    weights(%w : tensor<1x8x8x4xi8>) weight_type(i4) weight_offset(-3) block_size(32) weight_scales(%scales : tensor<1x2x8x1xf32>)
+    weights(%w : tensor<1x8x8x4xi8>) weight_type(i4) weight_zero_point(-3) block_size(32) scales(%scales : tensor<1x2x8x1xf32>) spans([1])
     scratch_types([memref<1x1x96xi16>, memref<1x1x8xf32>])
     outs(%init : tensor<1x8xf32>) {
   ^bb0(%sum: f32):

@@ -9,6 +9,9 @@
 
 #include "CPU/Kernels/Algorithms.h"
 #include "CPU/Kernels/Microkernel.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -30,6 +33,8 @@ private:
   bool hasFlatResult();
   bool canReadInPlace();
   void forRows(const Task &task, bool isFlat, RowFn body);
+  bool needsBlockSums();
+  void sumBlocks(Index row);
   void im2col(const Task &task);
   void multiply(const Task &task, Index firstColumn);
 
@@ -47,9 +52,7 @@ private:
 } // namespace
 
 GemmEmitter::GemmEmitter(VectorBuilder &b, KernelOp op)
-    : KernelEmitter(b, op),
-      format(
-          WeightFormat::get(op.getWeightType(), instruction, op.getUnmasked())),
+    : KernelEmitter(b, op), format(getWeightFormat(op)),
       packedInput(scratch[0]), sums(scratch[1]),
       batchSizes(ArrayRef(result.sizes).take_front(op.getBatchRank())),
       rowSizes(
@@ -108,7 +111,7 @@ bool GemmEmitter::hasFlatResult() {
 /// Whether the input's rows already are what im2col would make of them.
 bool GemmEmitter::canReadInPlace() {
   if (!inputStride || !isInputReady() || hasPadding || op.getUnmasked() ||
-      !input.strides.back().is(1))
+      needsBlockSums() || !input.strides.back().is(1))
     return false;
   // A tile's rows must not all compete for the same sets of the cache.
   constexpr int64_t kAliasingBits = 8 * 2048;
@@ -146,6 +149,30 @@ void GemmEmitter::forRows(const Task &task, bool isFlat, RowFn body) {
   });
 }
 
+/// Whether an offset or a zero point multiplies the sum of each block's input.
+bool GemmEmitter::needsBlockSums() {
+  if (op.multipliesRawCodes() &&
+      (op.getWeightZeroPoint() || op.getWeightZeroPoints()))
+    return true;
+  return !op.getOffsets().empty() && !instruction.isFloat;
+}
+
+/// Follows the row at `row` of `packedInput` with the i32 sum of each block.
+void GemmEmitter::sumBlocks(Index row) {
+  int64_t size = op.getBlockSize(), lanes = std::gcd(size, instruction.n);
+  b.forEach(rowDepth / size, [&](Index block) {
+    auto add = [&](Index i, ValueRange sums) -> SmallVector<Value> {
+      Value x = packedInput.load(row + block * size + i * lanes, lanes);
+      return {arith::AddIOp::create(b, sums[0], resizeInteger(b, x, sumType))};
+    };
+    Value total = vector::ReductionOp::create(
+        b, vector::CombiningKind::ADD,
+        b.forCarrying(size / lanes, b.getZeros(sumType, lanes), add)[0]);
+    packedInput.store(b.reinterpret(b.splat(total, 1), operandType),
+                      row + block * instruction.k + rowDepth);
+  });
+}
+
 void GemmEmitter::im2col(const Task &task) {
   forRows(task, inputStride.has_value(),
           [&](Index row, ArrayRef<Index> position) {
@@ -157,7 +184,9 @@ void GemmEmitter::im2col(const Task &task) {
                        offset, tapStride);
             if (op.getUnmasked())
               prepareUnmaskedRow(b, *format, packedInput, offset, rowDepth,
-                                 op.getBlockSize(), op.getWeightOffset());
+                                 op.getBlockSize(), op.getWeightZeroPoint());
+            else if (needsBlockSums())
+              sumBlocks(offset);
           });
 }
 

@@ -34,15 +34,20 @@ Weights cpu::packGemm(ImplicitLocOpBuilder &b, Weights weights,
     }
     return packPanels(b, tensor, dim, plan.getTileColumns(), weightsPerLoad);
   };
-  for (Value *parameter : {&weights.scales, &weights.zeroPoints})
-    if (*parameter)
-      *parameter = pack(*parameter, /*multiple=*/1, /*weightsPerLoad=*/1);
-  auto format = WeightFormat::get(problem.weightType, *plan.instruction,
-                                  plan.getUnmasked());
+  auto toPanels = [&](Value parameter, int64_t together) {
+    return pack(parameter, /*multiple=*/1, together);
+  };
+  for (BlockParameter *parameter : {&weights.scales, &weights.offsets})
+    packParameter(b, *parameter, plan.instruction->n, toPanels);
+  if (weights.zeroPoints)
+    weights.zeroPoints = toPanels(weights.zeroPoints, /*together=*/1);
+  Encoding encoding = problem.getEncoding();
+  encoding.isUnmasked = plan.getUnmasked();
+  auto format = WeightFormat::get(encoding, *plan.instruction);
   if (problem.weightType.isInteger())
     weights.codes = convertElements(b, weights.codes, problem.weightType);
-  weights.codes = format->pack(b, pack(weights.codes,
-                                       std::max<int64_t>(problem.blockSize, 1),
-                                       format->weightsPerLoad));
+  weights.codes = format->pack(
+      b, pack(weights.codes, std::max<int64_t>(problem.blockSize, 1),
+              format->weightsPerLoad * format->loadsPerGroup));
   return weights;
 }

@@ -18,14 +18,16 @@ KernelPlan cpu::planGemm(const CostModel &model,
   const Target &target = model.target;
   KernelPlan plan =
       model.createPlan(Algorithm::Gemm, instruction, problem.weightType);
-  auto format = WeightFormat::get(problem.weightType, instruction);
-  bool predecodes = problem.blockSize && model.rows > kMaxRowsWhileDecoding &&
-                    target.hasVectors;
+  auto format = WeightFormat::get(problem.getEncoding(), instruction);
+  bool needsDecoding = problem.blockSize && !(instruction.multipliesBytes() &&
+                                              problem.weightType.isInteger(8));
+  bool predecodes =
+      needsDecoding && model.rows > kMaxRowsWhileDecoding && target.hasVectors;
   plan.setBlockSize(problem.blockSize);
   plan.setPartialSize(problem.partialSize);
   plan.setPredecode(predecodes);
   plan.setUnmasked(!predecodes && !problem.hasZeroPoints &&
-                   !problem.partialSize &&
+                   !problem.hasOffsets && !problem.partialSize &&
                    canSkipMasks(*format, problem.inputMagnitude));
 
   Type operand = instruction.getOperandType(model.context);
@@ -34,8 +36,10 @@ KernelPlan cpu::planGemm(const CostModel &model,
       roundUp(problem.depth, std::max<int64_t>(problem.blockSize, 1));
   int64_t depth = roundUp(model.taps * tapStride, format->weightsPerLoad);
   int64_t rowSize = depth;
-  if (plan.getUnmasked())
-    rowSize += kInitialSumSize * depth / problem.blockSize;
+  // A row may be followed by an i32 for each block.
+  if (plan.getUnmasked() || problem.hasOffsets ||
+      (problem.blockSize && instruction.multipliesBytes()))
+    rowSize += instruction.k * depth / problem.blockSize;
   if (target.hasVectors)
     rowSize = model.padRow(rowSize, operand);
   // A panel that is decoded once should serve as many rows as possible.
