@@ -32,6 +32,19 @@ MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetChecked(
     MlirType storageType, MlirAttribute granularity, MlirType zeroPointType,
     MlirType scaleType);
 
+/// The same with an offset, of f32 or f16, in place of a zero point.
+MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetWithOffsetChecked(
+    MlirLocation location, intptr_t rank, const int64_t *shape,
+    MlirType storageType, MlirAttribute granularity, MlirType offsetType,
+    MlirType scaleType);
+
+/// The same, symmetric, with a `table`: a dense tensor of f32 or i8 that has an
+/// entry for each code of the unsigned storage.
+MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetWithTableChecked(
+    MlirLocation location, intptr_t rank, const int64_t *shape,
+    MlirType storageType, MlirAttribute granularity, MlirAttribute table,
+    MlirType scaleType);
+
 MLIR_CAPI_EXPORTED bool mlirTypeIsAQuantOpsTensor(MlirType type);
 MLIR_CAPI_EXPORTED MlirTypeID mlirQuantOpsTensorTypeGetTypeID(void);
 
@@ -41,9 +54,13 @@ MLIR_CAPI_EXPORTED int64_t mlirQuantOpsTensorTypeGetDimSize(MlirType type,
 MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetStorageType(MlirType type);
 MLIR_CAPI_EXPORTED MlirAttribute
 mlirQuantOpsTensorTypeGetGranularity(MlirType type);
+MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetScaleType(MlirType type);
+
+/// Each of these is null if the tensor does not have that part.
 MLIR_CAPI_EXPORTED MlirType
 mlirQuantOpsTensorTypeGetZeroPointType(MlirType type);
-MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetScaleType(MlirType type);
+MLIR_CAPI_EXPORTED MlirType mlirQuantOpsTensorTypeGetOffsetType(MlirType type);
+MLIR_CAPI_EXPORTED MlirAttribute mlirQuantOpsTensorTypeGetTable(MlirType type);
 
 #ifdef __cplusplus
 }

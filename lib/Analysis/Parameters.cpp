@@ -51,7 +51,9 @@ bool quant_ops::hasPositiveScales(Value quantized) {
 bool quant_ops::haveSameParameters(Value lhs, Value rhs) {
   QuantizedTensorType type = getQuantizedType(lhs);
   QuantizedTensorType other = getQuantizedType(rhs);
-  if (type.getStorageType() != other.getStorageType())
+  if (type.getStorageType() != other.getStorageType() ||
+      type.hasOffset() != other.hasOffset() ||
+      type.getTable() != other.getTable())
     return false;
   if (auto parameters = getConstantParameters(lhs))
     return parameters == getConstantParameters(rhs);

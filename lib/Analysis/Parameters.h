@@ -10,7 +10,8 @@ namespace mlir::quant_ops {
 /// The codes that `quantized`, which has integer storage, can hold.
 CodeRange getCodeRange(Value quantized);
 
-/// Bounds on `code - zeroPoint` over all that `quantized` can hold.
+/// Bounds on `code - zeroPoint` over all that `quantized` can hold. Its type
+/// must be `isUniformInteger`.
 CodeRange getCentredRange(Value quantized);
 
 inline int64_t getMaxDistance(Value quantized) {
@@ -20,7 +21,7 @@ inline int64_t getMaxDistance(Value quantized) {
 /// Whether every scale is provably finite and above zero.
 bool hasPositiveScales(Value quantized);
 
-/// Whether two values provably have the same storage type and the same lists of
+/// Whether two values provably have the same storage type, table and lists of
 /// parameters, whatever their shapes.
 bool haveSameParameters(Value lhs, Value rhs);
 

@@ -31,12 +31,11 @@ MlirAttribute mlirQuantOpsPerBlockAttrGetChecked(MlirLocation location,
                                        ArrayRef(blockSizes, rank)));
 }
 
-MlirType mlirQuantOpsTensorTypeGetChecked(MlirLocation location, intptr_t rank,
-                                          const int64_t *shape,
-                                          MlirType storageType,
-                                          MlirAttribute granularity,
-                                          MlirType zeroPointType,
-                                          MlirType scaleType) {
+/// `thirdType` is that of the offset or of the zero point.
+static MlirType getTensorType(MlirLocation location, ArrayRef<int64_t> shape,
+                              MlirType storageType, MlirAttribute granularity,
+                              Type thirdType, MlirType scaleType,
+                              bool withOffset, DenseElementsAttr table) {
   Location loc = unwrap(location);
   auto grain =
       dyn_cast_if_present<GranularityAttrInterface>(unwrap(granularity));
@@ -47,8 +46,43 @@ MlirType mlirQuantOpsTensorTypeGetChecked(MlirLocation location, intptr_t rank,
     return wrap(Type());
   }
   return wrap(QuantizedTensorType::getChecked(
-      [&] { return emitError(loc); }, loc.getContext(), ArrayRef(shape, rank),
-      unwrap(storageType), grain, unwrap(zeroPointType), scale));
+      [&] { return emitError(loc); }, loc.getContext(), shape,
+      unwrap(storageType), grain, thirdType, scale, withOffset, table));
+}
+
+MlirType mlirQuantOpsTensorTypeGetChecked(MlirLocation location, intptr_t rank,
+                                          const int64_t *shape,
+                                          MlirType storageType,
+                                          MlirAttribute granularity,
+                                          MlirType zeroPointType,
+                                          MlirType scaleType) {
+  return getTensorType(location, ArrayRef(shape, rank), storageType,
+                       granularity, unwrap(zeroPointType), scaleType,
+                       /*withOffset=*/false, /*table=*/{});
+}
+
+MlirType mlirQuantOpsTensorTypeGetWithOffsetChecked(
+    MlirLocation location, intptr_t rank, const int64_t *shape,
+    MlirType storageType, MlirAttribute granularity, MlirType offsetType,
+    MlirType scaleType) {
+  return getTensorType(location, ArrayRef(shape, rank), storageType,
+                       granularity, unwrap(offsetType), scaleType,
+                       /*withOffset=*/true, /*table=*/{});
+}
+
+MlirType mlirQuantOpsTensorTypeGetWithTableChecked(
+    MlirLocation location, intptr_t rank, const int64_t *shape,
+    MlirType storageType, MlirAttribute granularity, MlirAttribute table,
+    MlirType scaleType) {
+  auto entries = dyn_cast_if_present<DenseElementsAttr>(unwrap(table));
+  if (!entries) {
+    emitError(unwrap(location), "the table (")
+        << unwrap(table) << ") must be a dense attribute of f32 or i8";
+    return wrap(Type());
+  }
+  return getTensorType(location, ArrayRef(shape, rank), storageType,
+                       granularity, /*thirdType=*/{}, scaleType,
+                       /*withOffset=*/false, entries);
 }
 
 bool mlirTypeIsAQuantOpsTensor(MlirType type) {
@@ -80,7 +114,17 @@ MlirAttribute mlirQuantOpsTensorTypeGetGranularity(MlirType type) {
 }
 
 MlirType mlirQuantOpsTensorTypeGetZeroPointType(MlirType type) {
-  return wrap(unwrapTensor(type).getZeroPointType());
+  QuantizedTensorType tensor = unwrapTensor(type);
+  return wrap(tensor.hasOffset() ? Type() : tensor.getZeroPointType());
+}
+
+MlirType mlirQuantOpsTensorTypeGetOffsetType(MlirType type) {
+  QuantizedTensorType tensor = unwrapTensor(type);
+  return wrap(tensor.hasOffset() ? tensor.getZeroPointType() : Type());
+}
+
+MlirAttribute mlirQuantOpsTensorTypeGetTable(MlirType type) {
+  return wrap(unwrapTensor(type).getTable());
 }
 
 MlirType mlirQuantOpsTensorTypeGetScaleType(MlirType type) {

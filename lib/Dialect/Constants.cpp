@@ -3,6 +3,7 @@
 #include "Dialect/Constants.h"
 
 #include "Dialect/Shapes.h"
+#include "Numerics/Formats.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
@@ -26,7 +27,7 @@ std::optional<ConstantData> ConstantData::get(Attribute attr) {
                        DenseResourceElementsAttr>(attr))
     return std::nullopt;
   ConstantData data(cast<TypedAttr>(attr).getType());
-  if (data.width < 2 || data.width > 64)
+  if (data.width < 1 || data.width > 64)
     return std::nullopt;
 
   if (auto splat = dyn_cast<SplatElementsAttr>(attr))
@@ -42,9 +43,9 @@ std::optional<ConstantData> ConstantData::get(Attribute attr) {
   auto dense = dyn_cast<DenseElementsAttr>(attr);
   data.bytes = dense ? dense.getRawData()
                      : cast<DenseResourceElementsAttr>(attr).getData();
+  data.isBitPacked = dense && data.width == 1;
   // A resource may be elided, and nothing verifies its length.
-  if (static_cast<int64_t>(data.bytes.size()) !=
-      data.count * ((data.width + 7) / 8))
+  if (!dense && llvm::size(data.bytes) != data.count * ((data.width + 7) / 8))
     return std::nullopt;
   return data;
 }
@@ -61,6 +62,8 @@ std::optional<ConstantData> ConstantData::get(Value value) {
 uint64_t ConstantData::getBits(int64_t index) const {
   if (isSplat())
     return splatBits;
+  if (isBitPacked)
+    return (bytes[index / 8] >> (index % 8)) & 1;
   unsigned stride = (width + 7) / 8;
   uint64_t bits = 0;
   for (unsigned i = 0; i < stride; ++i)
@@ -75,11 +78,12 @@ int64_t ConstantData::getInteger(int64_t index, bool isUnsigned) const {
 }
 
 SmallVector<uint8_t> ConstantData::pack(unsigned bits) const {
-  int64_t perByte = 8 / bits;
-  SmallVector<uint8_t> packed(llvm::divideCeilSigned(count, perByte));
-  for (int64_t i = 0; i < count; ++i)
-    packed[i / perByte] |= (getBits(i) & llvm::maxUIntN(bits))
-                           << (i % perByte * bits);
+  SmallVector<uint8_t> packed(Packing(bits).countBytes(count));
+  for (int64_t i = 0, first = 0; i < count; ++i, first += bits) {
+    uint64_t pair = (getBits(i) & llvm::maxUIntN(bits)) << (first % 8);
+    packed[first / 8] |= pair;
+    packed[(first + bits - 1) / 8] |= pair >> 8;
+  }
   return packed;
 }
 
@@ -161,8 +165,10 @@ static std::optional<SmallVector<int64_t>> getPackedIntegers(UnpackOp op,
       type.getNumElements() * width > bytes->size() * 8)
     return std::nullopt;
   return llvm::map_to_vector(llvm::seq(type.getNumElements()), [&](int64_t i) {
-    APInt bits = APInt(8, bytes->getBits(i * width / 8))
-                     .extractBits(width, i * width % 8);
+    int64_t first = i * width;
+    uint64_t pair = bytes->getBits(first / 8) |
+                    bytes->getBits((first + width - 1) / 8) << 8;
+    APInt bits = APInt(16, pair).extractBits(width, first % 8);
     return isUnsigned ? int64_t(bits.getZExtValue()) : bits.getSExtValue();
   });
 }
@@ -173,7 +179,7 @@ quant_ops::getConstantZeroPoints(Value quantized) {
   if (type.isSymmetric())
     return SmallVector<int64_t>{0};
   auto op = quantized.getDefiningOp<ParameterizedOpInterface>();
-  if (!op || type.hasFloatZeroPoint())
+  if (!op || !type.getZeroPointType().isInteger())
     return std::nullopt;
   if (auto unpack = op.getZeroPoint().getDefiningOp<UnpackOp>())
     return getPackedIntegers(unpack,
@@ -192,7 +198,7 @@ quant_ops::getConstantParameters(Value quantized) {
   auto scales = getConstantScales(quantized);
   auto zeroPoints = getConstantZeroPoints(quantized);
   QuantizedTensorType type = getQuantizedType(quantized);
-  if (!type.hasIntegerStorage() || !scales || !zeroPoints || scales->empty())
+  if (!type.isUniformInteger() || !scales || !zeroPoints || scales->empty())
     return std::nullopt;
   if (type.isSymmetric())
     zeroPoints->resize(scales->size());
@@ -220,6 +226,8 @@ static Value getZeroPointOwner(Value quantized) {
 }
 
 std::pair<int64_t, int64_t> quant_ops::getZeroPointBounds(Value quantized) {
+  if (getQuantizedType(quantized).hasOffset())
+    return {0, 0};
   quantized = getZeroPointOwner(quantized);
   if (auto values = getConstantZeroPoints(quantized)) {
     if (values->empty())

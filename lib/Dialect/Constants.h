@@ -17,7 +17,7 @@ constexpr int64_t kMaxExpandedSplat = 1 << 20;
 /// attribute does.
 class ConstantData {
 public:
-  /// Returns nothing unless the elements are known and have 2 to 64 bits.
+  /// Returns nothing unless the elements are known and have 1 to 64 bits.
   static std::optional<ConstantData> get(Attribute attr);
   /// As above, for a constant op's result or a cast of it.
   static std::optional<ConstantData> get(Value value);
@@ -27,14 +27,15 @@ public:
   int64_t size() const { return count; }
   bool isSplat() const { return bytes.empty(); }
 
-  /// The elements, each in a whole number of bytes. Empty for a splat.
+  /// The elements, each in a whole number of bytes, except that a dense
+  /// attribute has eight of i1 in each. Empty for a splat.
   ArrayRef<char> getBytes() const { return bytes; }
 
   uint64_t getBits(int64_t index) const;
   int64_t getInteger(int64_t index, bool isUnsigned = false) const;
   double getFloat(int64_t index) const;
 
-  /// The low 2 or 4 bits of each element, in the layout of `quant_ops.pack`.
+  /// The low `bits` of each element, in the layout of `quant_ops.pack`.
   SmallVector<uint8_t> pack(unsigned bits) const;
 
 private:
@@ -45,6 +46,7 @@ private:
   int64_t count = 1;
   unsigned width;
   ArrayRef<char> bytes;
+  bool isBitPacked = false;
   uint64_t splatBits = 0;
 };
 
@@ -53,12 +55,12 @@ bool isUnsignedZeroPoint(Type operandType, QuantizedTensorType type);
 
 /// The parameters of a quantized value in row-major order, if its defining op
 /// shows them to be constant. A symmetric value has the single zero point 0;
-/// float zero points are not reported.
+/// float zero points and offsets are not reported.
 std::optional<SmallVector<float>> getConstantScales(Value quantized);
 std::optional<SmallVector<int64_t>> getConstantZeroPoints(Value quantized);
 
-/// The parameters of `quantized` in row-major order, if its storage is integer
-/// and they are constant.
+/// The parameters of `quantized` in row-major order, if they are constant and
+/// its type `isUniformInteger`.
 std::optional<SmallVector<Parameter>> getConstantParameters(Value quantized);
 
 /// Bounds on all the integer zero points of a quantized value, from what its

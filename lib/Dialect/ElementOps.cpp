@@ -4,6 +4,7 @@
 #include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
 #include "Numerics/Codes.h"
+#include "Numerics/Tables.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -57,16 +58,20 @@ static LogicalResult verifyParameters(ParameterizedOpInterface op) {
   Value zeroPoint = op.getZeroPoint();
   if (zeroPoint && type.isSymmetric())
     return op->emitOpError("takes no zero point, as the result is symmetric");
+  if (!zeroPoint && type.hasOffset())
+    return op->emitOpError("needs an offset of type ")
+           << type.getZeroPointPartType();
   if (!zeroPoint && !type.isSymmetric())
     return op->emitOpError("needs a zero point of type ")
            << type.getZeroPointPartType() << ", or a 'symmetric' result";
-  return failure(failed(verifySameRank(op)) ||
-                 failed(verifyParameter(op, "scale", op.getScale().getType(),
-                                        type.getScalePartType())) ||
-                 (zeroPoint &&
-                  failed(verifyParameter(op, "zero point", zeroPoint.getType(),
-                                         type.getZeroPointPartType()))) ||
-                 failed(verifySizesAndSpelling(op)));
+  return failure(
+      failed(verifySameRank(op)) ||
+      failed(verifyParameter(op, "scale", op.getScale().getType(),
+                             type.getScalePartType())) ||
+      (zeroPoint &&
+       failed(verifyParameter(op, getThirdPartName(type), zeroPoint.getType(),
+                              type.getZeroPointPartType()))) ||
+      failed(verifySizesAndSpelling(op)));
 }
 
 //===----------------------------------------------------------------------===//
@@ -160,6 +165,9 @@ static LogicalResult verifyCodeRange(OpTy op) {
              << type.getStorageType();
     return success();
   }
+  if (type.getTable() && (op.getQmin() || op.getQmax()))
+    return op.emitOpError(op.getQmin() ? "qmin" : "qmax")
+           << " needs a result without a table";
   auto [qmin, qmax] = op.getCodeRange();
   if (qmin > qmax || qmin < type.getStorageMin() || qmax > type.getStorageMax())
     return op.emitOpError()
@@ -171,10 +179,16 @@ static LogicalResult verifyCodeRange(OpTy op) {
 
 LogicalResult QuantizeOp::verify() {
   // Q2
-  if ((getReciprocal() || getZeroPointFirst()) &&
-      !getType().hasIntegerStorage())
-    return emitOpError(getReciprocal() ? "reciprocal" : "zero_point_first")
-           << " needs integer storage, not " << getType().getStorageType();
+  if (getReciprocal() || getZeroPointFirst()) {
+    QuantizedTensorType type = getType();
+    StringRef name = getReciprocal() ? "reciprocal" : "zero_point_first";
+    if (!type.hasIntegerStorage())
+      return emitOpError(name)
+             << " needs integer storage, not " << type.getStorageType();
+    if (type.hasOffset() || type.getTable())
+      return emitOpError(name)
+             << " needs a result without " << describeNonUniform(type);
+  }
   return failure(failed(verifyCodeRange(*this)) ||
                  failed(verifyParameters(*this)));
 }
@@ -182,7 +196,11 @@ LogicalResult QuantizeOp::verify() {
 LogicalResult QuantizeDynamicOp::verify() {
   if (failed(verifySameRank(*this)) || failed(verifyCodeRange(*this)))
     return failure();
-  if (getType().hasIntegerStorage()) {
+  if (DenseElementsAttr table = getType().getTable()) {
+    // D1
+    if (getLargestEntry(table) == 0)
+      return emitOpError("needs a table with an entry that is not 0");
+  } else if (getType().hasIntegerStorage()) {
     auto [qmin, qmax] = getCodeRange();
     // D1
     if (getType().isSymmetric() && getType().isUnsigned())
@@ -249,7 +267,8 @@ LogicalResult RequantizeOp::verify() {
   // R1
   for (QuantizedTensorType type : {from, to})
     if (!type.isUniformInteger())
-      return emitOpError("needs integer storage and zero points, but has ")
+      return emitOpError("needs integer storage and zero points, and no offset "
+                         "or table, but has ")
              << type << "; use dequantize and quantize";
   // R2
   if (!from.isPerTensor() && !to.isPerTensor() &&

@@ -2,6 +2,7 @@
 
 #include "Dialect/Constants.h"
 #include "Dialect/Shapes.h"
+#include "Numerics/Formats.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -122,8 +123,7 @@ OpFoldResult PackOp::fold(FoldAdaptor adaptor) {
   if (!type.hasStaticShape() || !getType().hasStaticShape())
     return {};
   unsigned width = type.getElementTypeBitWidth();
-  int64_t perByte = 8 / width;
-  bool fillsLastByte = type.getNumElements() % perByte == 0;
+  bool fillsLastByte = type.getNumElements() % Packing(width).codes == 0;
   auto unpack = getInput().getDefiningOp<UnpackOp>();
   if (unpack && fillsLastByte && unpack.getInput().getType() == getType())
     return foldTo(*this, unpack.getInput());

@@ -72,7 +72,8 @@ static LogicalResult verifyAccumulatorForm(ProductOpInterface op,
   for (Value operand : {op.getLhs(), op.getRhs()}) {
     QuantizedTensorType type = getQuantizedType(operand);
     if (!type || !type.isUniformInteger())
-      return fail() << "operands with integer storage and zero points, but "
+      return fail() << "operands with integer storage and zero points, and no "
+                       "offset or table, but "
                        "one is "
                     << operand.getType() << hint;
   }

@@ -36,13 +36,28 @@ inline size_t countParts(QuantizedTensorType type) {
   return type.isSymmetric() ? 2 : 3;
 }
 
+/// What messages call the part that follows the scale.
+inline StringRef getThirdPartName(QuantizedTensorType type) {
+  return type.hasOffset() ? "offset" : "zero point";
+}
+
+/// Names, for a message, what keeps `type` from being `isUniformInteger`.
+inline StringRef describeNonUniform(QuantizedTensorType type) {
+  if (!type.hasIntegerStorage())
+    return "float storage";
+  if (type.getTable())
+    return "a table";
+  return type.hasOffset() ? "an offset" : "a float zero point";
+}
+
 /// Whether `type` is a quantized tensor, or has one inside.
 inline bool holdsQuantizedType(Type type) {
   return type.walk([](QuantizedTensorType) { return WalkResult::interrupt(); })
       .wasInterrupted();
 }
 
-/// The type of a quantized tensor that is made of `parts`.
+/// The type of a quantized tensor that is made of `parts`. A third part of f32
+/// is a zero point, and one of f16 can only be an offset.
 QuantizedTensorType inferQuantizedType(QuantizedParts parts,
                                        GranularityAttrInterface granularity,
                                        bool isUnsigned);

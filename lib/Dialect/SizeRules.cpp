@@ -2,6 +2,7 @@
 
 #include "Dialect/Constraints.h"
 #include "Dialect/Shapes.h"
+#include "Numerics/Formats.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -140,7 +141,7 @@ void SizeRules::addParameterRules(ParameterizedOpInterface op) {
   };
   require(op.getScale(), "scale");
   if (op.getZeroPoint())
-    require(op.getZeroPoint(), "zero point");
+    require(op.getZeroPoint(), getThirdPartName(type));
 }
 
 static AffineExpr getByteCount(AffineExpr one, ArrayRef<AffineExpr> sizes,
@@ -148,7 +149,7 @@ static AffineExpr getByteCount(AffineExpr one, ArrayRef<AffineExpr> sizes,
   AffineExpr count = one;
   for (AffineExpr size : sizes)
     count = count * size;
-  return count.ceilDiv(8 / type.getElementTypeBitWidth());
+  return Packing(type.getElementType()).countBytes(count);
 }
 
 /// K1.

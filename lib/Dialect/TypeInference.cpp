@@ -2,6 +2,7 @@
 
 #include "Dialect/Constraints.h"
 #include "Dialect/Shapes.h"
+#include "Numerics/Formats.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -43,12 +44,12 @@ quant_ops::inferQuantizedType(QuantizedParts parts,
     storage =
         b.getIntegerType(storage.getIntOrFloatBitWidth(), /*isSigned=*/false);
   if (parts.zeroPoint)
-    zeroPoint = getElementTypeOrSelf(parts.zeroPoint).isF32()
-                    ? Type(b.getF32Type())
-                    : b.getI32Type();
+    zeroPoint = isFloat(parts.zeroPoint) ? getElementTypeOrSelf(parts.zeroPoint)
+                                         : b.getI32Type();
   return QuantizedTensorType::get(
       b.getContext(), getShapeOf(parts.storage), storage, granularity,
-      zeroPoint, cast<FloatType>(getElementTypeOrSelf(parts.scale)));
+      zeroPoint, cast<FloatType>(getElementTypeOrSelf(parts.scale)),
+      /*withOffset=*/isa_and_present<Float16Type>(zeroPoint), /*table=*/{});
 }
 
 void IntReprOp::build(OpBuilder &builder, OperationState &state, Value input) {
@@ -83,8 +84,7 @@ LogicalResult DequantizeOp::inferReturnTypeComponents(MLIRContext *,
 static int64_t getPackedSize(Value input) {
   auto type = cast<RankedTensorType>(input.getType());
   return type.hasStaticShape()
-             ? llvm::divideCeilSigned(type.getNumElements(),
-                                      8 / type.getElementTypeBitWidth())
+             ? Packing(type.getElementType()).countBytes(type.getNumElements())
              : ShapedType::kDynamic;
 }
 

@@ -26,10 +26,10 @@ static constexpr unsigned kMaxDepth = 24;
 static bool isFoldable(Operation *op) {
   if (!canInterpret(op))
     return false;
-  // Only these widths have the same bytes in an attribute as on the host.
+  // Only these widths take as many bytes in an attribute as on the host.
   Type type = op->getResult(0).getType();
   unsigned width = getScalarWidth(getElementTypeOrSelf(type));
-  if (width > 64 || !llvm::isPowerOf2_32(width) || width == 1)
+  if (width == 0 || width > 64 || (width > 8 && !llvm::isPowerOf2_32(width)))
     return false;
   if (isa<linalg::GenericOp, linalg::TransposeOp>(op))
     return runsOnLanes(cast<linalg::LinalgOp>(op));
@@ -53,6 +53,23 @@ static bool isAffordable(Operation *op, int64_t sourceBytes) {
   return work <= static_cast<double>(kLargeBytes + kMaxGrowth * sourceBytes);
 }
 
+/// Whether `op` computes a tensor that is larger than each one that it reads:
+/// in the bits of its elements, or in the bytes that an attribute gives them.
+static bool expands(Operation *op) {
+  auto measure = [](Value value) {
+    HostTensor tensor(value.getType());
+    int64_t bits = tensor.size() * tensor.width;
+    return std::pair(bits, tensor.width == 1 ? bits / 8
+                                             : getTotalBytes(value.getType()));
+  };
+  std::pair<int64_t, int64_t> own = measure(op->getResult(0));
+  return isa<linalg::GenericOp>(op) &&
+         llvm::all_of(getValuesRead(op), [&](Value value) {
+           auto [bits, bytes] = measure(value);
+           return own.first > bits || own.second > bytes;
+         });
+}
+
 bool ConstantExpressions::add(Operation *op) {
   if (!isFoldable(op))
     return false;
@@ -67,10 +84,12 @@ bool ConstantExpressions::add(Operation *op) {
     if (known == sources.end())
       return false;
     all.largestBytes = std::max(all.largestBytes, known->second.largestBytes);
+    all.isExpanded |= known->second.isExpanded;
     all.hasResource |= known->second.hasResource;
   }
   if (!isAffordable(op, all.largestBytes))
     return false;
+  all.isExpanded |= all.largestBytes && expands(op);
   sources[result] = all;
   return true;
 }
@@ -94,11 +113,20 @@ TypedAttr quant_ops::getConstantAttr(ShapedType type, HostTensor tensor,
   if (!tensor.storage)
     tensor = tensor.clone();
   ArrayRef<char> bytes(tensor.data, getTotalBytes(type));
+  if (tensor.width == 1)
+    return cast<TypedAttr>(DenseElementsAttr::get(
+        type, ArrayRef<bool>(SmallVector<bool>(bytes.begin(), bytes.end()))));
+  // Tools disagree on how a resource holds elements narrower than a byte.
   if (!allowResource || getTotalBytes(type) <= kSmallBytes ||
-      type.getElementType().isIndex())
+      tensor.width < 8 || type.getElementType().isIndex())
     return cast<TypedAttr>(DenseElementsAttr::getFromRawBuffer(type, bytes));
   return cast<TypedAttr>(
       DenseResourceElementsAttr::get(type, "packed", copyToBlob(bytes)));
+}
+
+bool quant_ops::isExpandedConstant(Value value) {
+  ConstantExpressions constants;
+  return constants.addWithSources(value) && constants.isExpanded(value);
 }
 
 Value quant_ops::foldTensor(ImplicitLocOpBuilder &b, Value tensor) {
@@ -115,8 +143,7 @@ Value quant_ops::foldTensor(ImplicitLocOpBuilder &b, Value tensor) {
         b,
         DenseElementsAttr::get(
             type, Attribute(fromLane(type.getElementType(), result->splat))));
-  // Tools disagree on how a resource holds elements narrower than a byte.
-  bool isResource = constants.comesFromResource(tensor) && result->width >= 8;
   return arith::ConstantOp::create(
-      b, getConstantAttr(type, std::move(*result), isResource));
+      b, getConstantAttr(type, std::move(*result),
+                         constants.comesFromResource(tensor)));
 }

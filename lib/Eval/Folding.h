@@ -19,6 +19,10 @@ public:
   bool contains(Value value) const { return sources.contains(value); }
   /// Whether `value` is small, or no larger than a constant that it comes from.
   bool isCompact(Value value) const;
+  /// Whether a step on the way to `value` unpacks, widens or repeats elements.
+  bool isExpanded(Value value) const {
+    return sources.lookup(value).isExpanded;
+  }
   bool comesFromResource(Value value) const {
     return sources.lookup(value).hasResource;
   }
@@ -26,7 +30,7 @@ public:
 private:
   struct Sources {
     int64_t largestBytes = 0;
-    bool hasResource = false;
+    bool hasResource = false, isExpanded = false;
   };
   DenseMap<Value, Sources> sources;
 };
@@ -38,6 +42,10 @@ TypedAttr getConstantAttr(ShapedType type, HostTensor tensor,
 inline bool isConstantExpression(Value value) {
   return ConstantExpressions().addWithSources(value);
 }
+
+/// Whether `value` is unpacked or decoded from constants, as a packed weight or
+/// scales in two levels are. Folding it would undo their compression.
+bool isExpandedConstant(Value value);
 
 /// Returns a constant with the value of `tensor` if that is a constant
 /// expression, and otherwise `tensor`. Resources give a resource.

@@ -30,13 +30,15 @@ std::optional<HostTensor> HostTensor::ofConstant(Value value) {
     tensor.data = data->isSplat() ? nullptr : data->getBytes().data();
     if (data->isSplat() || llvm::size(data->getBytes()) == getTotalBytes(type))
       return tensor;
-    return HostTensor(
-        type, llvm::map_to_vector(
-                  llvm::seq(data->size()), [&](int64_t i) -> Attribute {
-                    return fromLane(tensor.elementType, data->getInteger(i));
-                  }));
+    tensor = HostTensor(type).clone();
+    for (int64_t i : llvm::seq(data->size())) {
+      uint64_t bits = data->getBits(i);
+      std::memcpy(tensor.storage.get() + i * tensor.elementBytes, &bits,
+                  tensor.elementBytes);
+    }
+    return tensor;
   }
-  // What is left has one bit, or over 64.
+  // What is left has over 64 bits.
   Attribute attr;
   matchPattern(value, m_Constant(&attr));
   if (auto dense = dyn_cast_if_present<DenseElementsAttr>(attr))

@@ -6,8 +6,8 @@
 #include "Dialect/Shapes.h"
 #include "Numerics/Formats.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -53,16 +53,6 @@ IntegerType Operand::getCentredType() const {
   while (!llvm::isIntN(width, min) || !llvm::isIntN(width, max))
     width *= 2;
   return IntegerType::get(type.getContext(), width);
-}
-
-/// Builds the entry of `table` for a scalar code.
-static Value lookUp(ImplicitLocOpBuilder &b, DenseElementsAttr table,
-                    Value code) {
-  Value index = arith::IndexCastOp::create(
-      b, b.getIndexType(),
-      resizeInteger(b, code, b.getI32Type(), /*isUnsigned=*/true));
-  return tensor::ExtractOp::create(b, arith::ConstantOp::create(b, table),
-                                   index);
 }
 
 Value Operand::centre(ImplicitLocOpBuilder &b, Value code, Value zeroPoint,
@@ -193,31 +183,4 @@ Value quant_ops::decodeTensor(ImplicitLocOpBuilder &b, const Operand &operand,
                                      read(operand.getZeroPointOrOffset())});
                              return narrowFromF32(b, real, elementType);
                            });
-}
-
-Value quant_ops::extractPacked(ImplicitLocOpBuilder &b, Value bytes,
-                               Index position, Type elementType) {
-  int64_t perByte = 8 / elementType.getIntOrFloatBitWidth();
-  Value byte = extractElement(b, bytes, position / perByte);
-  return extractField(b, byte, position % perByte, elementType);
-}
-
-Value quant_ops::extractField(ImplicitLocOpBuilder &b, Value byte,
-                              Index position, Type elementType) {
-  int64_t width = elementType.getIntOrFloatBitWidth();
-  Value shift = b.createOrFold<arith::IndexCastOp>(b.getI8Type(),
-                                                   (position * width).get(b));
-  Value bits = resizeInteger(b, arith::ShRUIOp::create(b, byte, shift),
-                             b.getIntegerType(width));
-  return b.createOrFold<arith::BitcastOp>(elementType, bits);
-}
-
-Value quant_ops::shiftIntoByte(ImplicitLocOpBuilder &b, Value code,
-                               Index shift) {
-  Type bitsType = b.getIntegerType(code.getType().getIntOrFloatBitWidth());
-  Value bits =
-      resizeInteger(b, b.createOrFold<arith::BitcastOp>(bitsType, code),
-                    b.getI8Type(), /*isUnsigned=*/true);
-  return b.createOrFold<arith::ShLIOp>(
-      bits, b.createOrFold<arith::IndexCastOp>(b.getI8Type(), shift.get(b)));
 }

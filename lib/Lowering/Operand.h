@@ -25,7 +25,7 @@ struct Operand {
   }
   /// Whether one code stands for a real zero in all of the tensor.
   bool hasOneZeroCode() const {
-    return (!zeroPoint || type.isPerTensor()) &&
+    return !offset && !type.getTable() && (!zeroPoint || type.isPerTensor()) &&
            minZeroPoint >= type.getStorageMin() &&
            maxZeroPoint <= type.getStorageMax();
   }
@@ -66,15 +66,6 @@ Value spreadParameter(ImplicitLocOpBuilder &b, const Operand &operand,
 /// The same, where `indexMap` selects the entry for an element of `data`.
 Value spreadParameter(ImplicitLocOpBuilder &b, Value data, AffineMap indexMap,
                       Value parameter, unsigned dim, int64_t blockSize);
-
-/// Builds element `position` of `bytes`, which hold packed `elementType`s.
-Value extractPacked(ImplicitLocOpBuilder &b, Value bytes, Index position,
-                    Type elementType);
-/// The same, for the scalar `byte`.
-Value extractField(ImplicitLocOpBuilder &b, Value byte, Index position,
-                   Type elementType);
-/// Builds a byte with the bits of `code`, shifted left.
-Value shiftIntoByte(ImplicitLocOpBuilder &b, Value code, Index shift);
 
 /// Builds the tensor of `q - z`, which may be the storage itself.
 Value centreTensor(ImplicitLocOpBuilder &b, const Operand &operand);

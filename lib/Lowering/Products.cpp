@@ -89,13 +89,14 @@ Product::Product(ProductOpInterface op, Operand lhs, Operand rhs, Value bias)
     return;
   }
   SumBound bound(op, lhs.getCentredRange(), rhs.getCentredRange());
-  if (hasOneParameterPerSum(op, 0) && hasOneParameterPerSum(op, 1) &&
-      !rhs.offset) {
+  bool isWhole = hasOneScalePerSum();
+  if (isWhole && !rhs.offset) {
     method = Method::Integer;
     sumType = getSumType(op->getContext(), bound.get());
-  } else if (blockSize = getCommonBlockSize(*this); blockSize > 1) {
+  } else if (blockSize = getCommonBlockSize(*this); blockSize > 1 || isWhole) {
     method = Method::IntegerBlocks;
-    sumType = getSumType(op->getContext(), bound.getForTerms(blockSize));
+    sumType = getSumType(op->getContext(),
+                         isWhole ? bound.get() : bound.getForTerms(blockSize));
   } else {
     reason = "the parameters change with each term of a sum";
   }
@@ -247,10 +248,10 @@ static Value buildChannelScales(ImplicitLocOpBuilder &b, const Product &product,
                                    b.getAffineConstantExpr(0));
   position[axis] = b.getAffineDimExpr(0);
   ScaleReader reader(b, product, position, 1);
-  return foldTensor(
-      b, buildElementwise(b, resultSizes[axis], [&](GenericBody &body) {
-        return reader.readProduct(body);
-      }));
+  Value scales = buildElementwise(b, resultSizes[axis], [&](GenericBody &body) {
+    return reader.readProduct(body);
+  });
+  return isExpandedConstant(product.rhs.scale) ? scales : foldTensor(b, scales);
 }
 
 static Value finishRealForm(ImplicitLocOpBuilder &b, const Product &product,

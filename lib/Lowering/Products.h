@@ -29,6 +29,11 @@ struct Product {
   bool isAccumulatorForm() const {
     return bool(getQuantizedType(op->getResult(0)));
   }
+  /// Whether the parameters of two quantized operands are constant over each
+  /// sum. Even with an offset, `sumType` then holds a whole sum.
+  bool hasOneScalePerSum() const {
+    return hasOneParameterPerSum(op, 0) && hasOneParameterPerSum(op, 1);
+  }
   /// The dimension of an operand that holds the contracted channels.
   unsigned getDepthDim(unsigned operandNumber) const;
 

@@ -4,4 +4,5 @@ add_quant_ops_library(Numerics
   Multiplier.cpp
   Scalars.cpp
   SmallFloats.cpp
-  MLIR_LIBS MLIRArithUtils MLIRMathDialect)
+  Tables.cpp
+  MLIR_LIBS MLIRArithUtils MLIRMathDialect MLIRTensorDialect)

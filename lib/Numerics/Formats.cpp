@@ -4,6 +4,8 @@
 
 #include "mlir/IR/BuiltinTypes.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace mlir::quant_ops;
 
@@ -67,3 +69,6 @@ const StorageFormat *StorageFormat::get(Type type) {
       return &format;
   return nullptr;
 }
+
+Packing::Packing(int64_t width)
+    : width(width), codes(8 / std::gcd(width, 8)), bytes(codes * width / 8) {}

@@ -23,8 +23,31 @@ struct StorageFormat {
   std::optional<int> targetExponent = std::nullopt;
 };
 
-/// Convert between f32 and fp8 or fp4, in integer and f32 arithmetic that every
-/// target has. Encoding rounds to nearest even and saturates.
+/// The layout of `quant_ops.pack`, which is one stream of bits, lowest first.
+/// It repeats after a *group*, the fewest codes that fill whole bytes: two
+/// codes of 4 bits fill one byte, and eight of 5 bits fill five.
+struct Packing {
+  explicit Packing(int64_t width);
+  explicit Packing(Type element) : Packing(element.getIntOrFloatBitWidth()) {}
+
+  /// The bytes that `count` codes take, as a number, an `Index` or an affine
+  /// expression.
+  template <typename Size>
+  Size countBytes(Size count) const {
+    return (count * bytes).ceilDiv(codes);
+  }
+  int64_t countBytes(int64_t count) const {
+    return count / codes * bytes + (count % codes * width + 7) / 8;
+  }
+
+  int64_t width;
+  /// The codes and the bytes of a group.
+  int64_t codes, bytes;
+};
+
+/// Convert between f32 and a float of up to 8 bits, in integer and f32
+/// arithmetic that every target has. Encoding rounds to nearest even and
+/// saturates.
 Value decodeSmallFloat(ImplicitLocOpBuilder &b, Value value);
 Value encodeSmallFloat(ImplicitLocOpBuilder &b, Value value, FloatType type);
 

@@ -2,6 +2,7 @@
 
 #include "Numerics/Scalars.h"
 
+#include "Numerics/Formats.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 
 using namespace mlir;
@@ -45,6 +46,8 @@ Value quant_ops::resizeInteger(ImplicitLocOpBuilder &b, Value value, Type type,
 
 Value quant_ops::narrowFromF32(ImplicitLocOpBuilder &b, Value value,
                                Type type) {
+  if (StorageFormat::get(type))
+    return encodeSmallFloat(b, value, cast<FloatType>(type));
   return type.isF32() ? value : arith::TruncFOp::create(b, type, value);
 }
 
@@ -70,6 +73,8 @@ Value quant_ops::widenToF32(ImplicitLocOpBuilder &b, Value value) {
     return value;
   if (isa<Float8E8M0FNUType>(value.getType()))
     return widenE8M0(b, value);
+  if (StorageFormat::get(value.getType()))
+    return decodeSmallFloat(b, value);
   return b.createOrFold<arith::ExtFOp>(b.getF32Type(), value);
 }
 

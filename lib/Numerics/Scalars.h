@@ -33,6 +33,8 @@ Value withConstant(ImplicitLocOpBuilder &b, Value value, int64_t constant) {
 /// Extends or truncates an integer, or each in a vector, to `type`.
 Value resizeInteger(ImplicitLocOpBuilder &b, Value value, Type type,
                     bool isUnsigned = false);
+
+/// Rounds an f32 to the float `type`. A format of storage saturates.
 Value narrowFromF32(ImplicitLocOpBuilder &b, Value value, Type type);
 
 /// Compares an integer `value` with a constant.
@@ -40,7 +42,7 @@ Value compareWithConstant(ImplicitLocOpBuilder &b,
                           arith::CmpIPredicate predicate, Value value,
                           int64_t constant);
 
-/// Widens a scalar f16, bf16 or e8m0 to f32, which is exact.
+/// Widens a scalar float of any narrower type to f32, which is exact.
 Value widenToF32(ImplicitLocOpBuilder &b, Value value);
 
 /// Builds `f64(from) / f64(to)` of two scalar scales.

@@ -1,4 +1,4 @@
-//===- SmallFloats.cpp - Encoding and decoding fp8 and fp4 ----------------===//
+//===- SmallFloats.cpp - Encoding and decoding fp8, fp6 and fp4 -----------===//
 
 #include "Numerics/Formats.h"
 
@@ -20,7 +20,9 @@ struct SmallFloat {
         minExponent(APFloat::semanticsMinExponent(semantics)),
         shift(23 - mantissaBits), rebias((126 + minExponent) << 23),
         maxCode(getCode(APFloat::getLargest(semantics))),
-        step(std::ldexp(1.0, minExponent - mantissaBits)) {}
+        step(std::ldexp(1.0, minExponent - mantissaBits)),
+        hasNegativeZero(
+            APFloat::getZero(semantics, /*Negative=*/true).isNegative()) {}
 
   static int64_t getCode(const APFloat &value) {
     return static_cast<int64_t>(value.bitcastToAPInt().getZExtValue());
@@ -33,6 +35,8 @@ struct SmallFloat {
   int64_t maxCode;
   /// The distance between subnormal values.
   double step;
+  /// If not, the code with just the sign bit is NaN, as in the FNUZ formats.
+  bool hasNegativeZero;
 };
 } // namespace
 
@@ -63,6 +67,10 @@ Value quant_ops::decodeSmallFloat(ImplicitLocOpBuilder &b, Value value) {
   }
   bits = arith::OrIOp::create(b, bits,
                               withConstant<arith::AndIOp>(b, code, INT32_MIN));
+  if (!format.hasNegativeZero)
+    bits = arith::SelectOp::create(
+        b, compareWithConstant(b, CmpIPredicate::eq, code, ~magnitudeMask),
+        createInteger(b, i32, 0x7fc00000), bits);
   return arith::BitcastOp::create(b, f32, bits);
 }
 
@@ -98,6 +106,9 @@ Value quant_ops::encodeSmallFloat(ImplicitLocOpBuilder &b, Value value,
       b, withConstant<arith::MinSIOp>(b, magnitude, largest), format);
   Value sign = withConstant<arith::ShLIOp>(
       b, withConstant<arith::ShRUIOp>(b, bits, 31), format.width - 1);
+  if (!format.hasNegativeZero)
+    sign = arith::SelectOp::create(
+        b, compareWithConstant(b, CmpIPredicate::eq, code, 0), code, sign);
   code = arith::OrIOp::create(b, code, sign);
 
   int64_t nanCode =

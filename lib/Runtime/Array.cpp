@@ -22,7 +22,7 @@ std::optional<DType> DType::get(Type elementType, bool isUnsigned) {
   if (width == 0 || (width > 8 && !llvm::is_contained({16U, 32U, 64U}, width)))
     return std::nullopt;
   unsigned size = llvm::divideCeil(width, 8);
-  if (elementType.isInteger(1))
+  if (elementType.isInteger(1) && !isUnsigned)
     return DType{'b', size};
   if (isa<Float16Type, Float32Type, Float64Type>(elementType))
     return DType{'f', size};
@@ -59,6 +59,8 @@ std::string Array::describe() const {
 static bool canHold(DType given, DType wanted, Type elementType) {
   if (given.size != wanted.size)
     return false;
+  if (given.kind == 'b')
+    return elementType.isInteger(1);
   if (wanted.kind == 'b' || wanted.kind == 'f')
     return given.kind == wanted.kind;
   // ml_dtypes saves its types as raw bytes, and float8_e5m2 as a float.

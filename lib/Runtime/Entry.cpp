@@ -53,7 +53,7 @@ public:
           addInput(quantized.getScalePartType(), getPart(port, "scale"));
       if (!quantized.isSymmetric())
         parts.zeroPoint = addInput(quantized.getZeroPointPartType(),
-                                   getPart(port, "zero_point"));
+                                   getThirdPart(port, quantized));
       return makeQuantized(b, b.getLoc(), quantized, parts);
     }
     port.type = getArrayType(type);
@@ -70,7 +70,7 @@ public:
       addResult(parts.storage, {port.name, {}, quantized.isUnsigned()});
       addResult(parts.scale, getPart(port, "scale"));
       if (parts.zeroPoint)
-        addResult(parts.zeroPoint, getPart(port, "zero_point"));
+        addResult(parts.zeroPoint, getThirdPart(port, quantized));
       return;
     }
     port.type = getArrayType(value.getType());
@@ -82,6 +82,10 @@ public:
 
   static Port getPart(const Port &whole, StringRef part) {
     return {whole.name.empty() ? "" : (whole.name + "." + part).str(), {}};
+  }
+
+  static Port getThirdPart(const Port &whole, QuantizedTensorType type) {
+    return getPart(whole, type.hasOffset() ? "offset" : "zero_point");
   }
 
   static RankedTensorType getArrayType(Type type) {

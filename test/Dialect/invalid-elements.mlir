@@ -227,7 +227,7 @@ func.func @f(%a: tensor<4xf32>) {
 
 // R1
 func.func @f(%a: !quant_ops.tensor<4xf8E5M2, symmetric>, %b: f32) {
-  // expected-error @below {{needs integer storage and zero points, but has '!quant_ops.tensor<4xf8E5M2, symmetric>'}}
+  // expected-error @below {{needs integer storage and zero points, and no offset or table, but has '!quant_ops.tensor<4xf8E5M2, symmetric>'}}
   %0 = quant_ops.requantize %a, %b : (!quant_ops.tensor<4xf8E5M2, symmetric>, f32) -> !quant_ops.tensor<4xi8, symmetric>
   return
 }

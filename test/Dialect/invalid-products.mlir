@@ -182,7 +182,7 @@ func.func @f(%a: !quant_ops.tensor<1x4x5x5xui8>, %b: !quant_ops.tensor<6x4x3x3xi
 
 // F2
 func.func @f(%a: tensor<1x4x5x5xf32>, %b: !quant_ops.tensor<6x4x3x3xi8, symmetric>) {
-  // expected-error @below {{the accumulator form needs operands with integer storage and zero points, but one is 'tensor<1x4x5x5xf32>'}}
+  // expected-error @below {{the accumulator form needs operands with integer storage and zero points, and no offset or table, but one is 'tensor<1x4x5x5xf32>'}}
   %0 = quant_ops.conv %a, %b : (tensor<1x4x5x5xf32>, !quant_ops.tensor<6x4x3x3xi8, symmetric>) -> !quant_ops.tensor<1x6x3x3xi32, symmetric>
   return
 }

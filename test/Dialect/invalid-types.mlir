@@ -1,8 +1,8 @@
 // RUN: quant-opt %s --split-input-file --verify-diagnostics
 
 // T1
-// expected-error @below {{storage type ('i3') must be one of i2, i4, i8, i16, i32, ui2}}
-func.func private @f(!quant_ops.tensor<4xi3>)
+// expected-error @below {{storage type ('i9') must be one of i2, i3, i4, i5, i6, i7, i8, i16, i32, ui1, ui2}}
+func.func private @f(!quant_ops.tensor<4xi9>)
 
 // -----
 
@@ -25,7 +25,7 @@ func.func private @f(!quant_ops.tensor<4xf16, symmetric>)
 // -----
 
 // T1
-// expected-error @below {{scale type ('f64') must be f32, f16, bf16 or f8E8M0FNU}}
+// expected-error @below {{scale type ('f64') must be f32, f16, bf16, f8E4M3FN or f8E8M0FNU}}
 func.func private @f(!quant_ops.tensor<4xi8, scale = f64>)
 
 // -----
@@ -85,7 +85,7 @@ func.func private @f(!quant_ops.tensor<4xi8, 3>)
 // -----
 
 // T4
-// expected-error @below {{an f8E8M0FNU scale needs i2, i4, i8 or float storage, but the storage is 'ui8'}}
+// expected-error @below {{an f8E8M0FNU scale needs i2 to i8 or float storage, but the storage is 'ui8'}}
 func.func private @f(!quant_ops.tensor<32xui8, per_block<32>, symmetric, scale = f8E8M0FNU>)
 
 // -----
@@ -109,7 +109,7 @@ func.func private @f(!quant_ops.tensor<4294967296x?x4294967296xi8>)
 // -----
 
 // Syntax
-// expected-error @below {{a quantized type takes only one of 'symmetric' and 'zero_point'}}
+// expected-error @below {{a quantized type takes only one of 'symmetric', 'zero_point' and 'offset'}}
 func.func private @f(!quant_ops.tensor<4xi8, symmetric, zero_point = f32>)
 
 // -----

@@ -182,10 +182,10 @@ def ConvertQuantOpsToQuantPass : Pass<"convert-quant-ops-to-quant"> {
     stay too.
 
     What those types cannot express is an error: run-time or differing
-    parameters, scales that are not positive, float storage or zero points, a zero
-    point outside the storage range, short blocks, an e8m0 scale, `reciprocal`,
-    `rounding`, accumulators, and a function value with quantized types that is
-    not just called.
+    parameters, scales that are not positive, float storage or zero points, an
+    offset, a table, a zero point outside the storage range, short blocks, an e8m0
+    scale, `reciprocal`, `rounding`, accumulators, and a function value with
+    quantized types that is not just called.
 
     Upstream's lowering of `qcast` truncates and wraps, and its canonicalizer
     deletes a `qcast` with its `dcast`, so values may change from there on.

@@ -160,7 +160,8 @@ static LogicalResult refuseTinyFloatArithmetic(ModuleOp module) {
     return emitError(op->getLoc())
            << "'" << op->getName()
            << "' has no CPU code for these types; convert "
-           << "fp8 and fp4 with quant_ops.quantize and quant_ops.dequantize";
+           << "fp8, fp6 and fp4 with quant_ops.quantize and "
+              "quant_ops.dequantize";
   });
   return failure(result.wasInterrupted());
 }

@@ -30,7 +30,8 @@ unsigned quant_ops::getWidth(Element element) {
 }
 
 Type quant_ops::getStorageType(Type type, bool isUnsigned, bool hasZeroPoint) {
-  if (type.isInteger() && !type.isSignlessInteger())
+  // In other compilers' code, a tensor of single bits is a mask.
+  if (type.isInteger() && (!type.isSignlessInteger() || type.isInteger(1)))
     return {};
   if (type.isInteger() && isUnsigned)
     type = IntegerType::get(type.getContext(), type.getIntOrFloatBitWidth(),

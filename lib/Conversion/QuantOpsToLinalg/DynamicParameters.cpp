@@ -7,6 +7,7 @@
 #include "Numerics/Codes.h"
 #include "Numerics/Formats.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -175,10 +176,23 @@ static Value createPowerOfTwoScale(ImplicitLocOpBuilder &b, Value magnitude,
                                   resizeInteger(b, exponent, b.getI8Type()));
 }
 
+/// Builds `low - qmin * scale` as a finite offset of `type`.
+static Value createOffset(ImplicitLocOpBuilder &b, Value low, int64_t qmin,
+                          Value scale, Type type) {
+  Value offset = arith::SubFOp::create(
+      b, low,
+      arith::MulFOp::create(b, createF32(b, static_cast<double>(qmin)),
+                            widenToF32(b, scale)));
+  offset = arith::MaxNumFOp::create(b, offset, createF32(b, -getLargest(type)));
+  offset = arith::MinNumFOp::create(b, offset, createF32(b, getLargest(type)));
+  return narrowFromF32(b, offset, type);
+}
+
 static Value chooseSymmetricScale(ImplicitLocOpBuilder &b, QuantizeDynamicOp op,
                                   Groups &groups) {
   QuantizedTensorType type = op.getType();
-  double qmax = type.hasIntegerStorage()
+  double qmax = type.getTable() ? getLargestEntry(type.getTable())
+                : type.hasIntegerStorage()
                     ? static_cast<double>(op.getCodeRange().second)
                     : getLargest(type.getStorageType());
   Value magnitudes = groups.reduce(Extreme::MaxMagnitude, 0);
@@ -197,7 +211,7 @@ QuantizedParts quant_ops::chooseParameters(ImplicitLocOpBuilder &b,
     return {{}, chooseSymmetricScale(b, op, groups), {}};
 
   // With an integer zero point, the range includes 0.
-  bool isFloat = type.hasFloatZeroPoint();
+  bool isFloat = !type.getZeroPointType().isInteger();
   auto find = [&](Extreme extreme, double start) {
     if (!isFloat)
       return groups.reduce(extreme, 0);
@@ -216,6 +230,8 @@ QuantizedParts quant_ops::chooseParameters(ImplicitLocOpBuilder &b,
                        type.getScaleType());
   });
   Value zeroPoint = mapElements(b, {low, scale}, [&](ValueRange x) -> Value {
+    if (type.hasOffset())
+      return createOffset(b, x[0], range.min, x[1], type.getZeroPointType());
     Value steps = arith::DivFOp::create(b, x[0], widenToF32(b, x[1]));
     Value z = arith::SubFOp::create(
         b, createF32(b, static_cast<double>(range.min)), steps);

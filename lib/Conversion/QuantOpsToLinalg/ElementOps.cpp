@@ -6,6 +6,7 @@
 #include "Numerics/Codes.h"
 #include "Numerics/Formats.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 #include "Transforms/Rewrites.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -23,7 +24,7 @@ static OutputCodes getOutputCodes(OpTy op, Value &zeroPoint) {
   QuantizedTensorType type = op.getType();
   auto [min, max] = op.getCodeRange();
   OutputCodes range{type.getStorageTensorType().getElementType(), min, max};
-  if (type.hasFloatZeroPoint())
+  if (type.hasFloatZeroPoint() || type.hasOffset())
     return range;
   auto [least, greatest] = getZeroPointBounds(op);
   range.hasSmallZeroPoint = llvm::isInt<25>(least) && llvm::isInt<25>(greatest);
@@ -61,13 +62,17 @@ static Value buildCodes(ImplicitLocOpBuilder &b, OpTy op, Value input,
 
   auto quantize = [&](Value x, ReadParameterFn read) {
     x = widenToF32(b, x);
+    if (type.hasOffset())
+      x = arith::SubFOp::create(b, x, widenToF32(b, read(zeroPoint)));
     Value s = widenToF32(b, read(scale));
     Value steps = reciprocal ? Value(arith::MulFOp::create(b, x, s))
                              : arith::DivFOp::create(b, x, s);
     if (auto storage = dyn_cast<FloatType>(type.getStorageType()))
       return encodeSmallFloat(b, steps, storage);
     steps = replaceNaNWithZero(b, steps);
-    Value z = read(zeroPoint);
+    if (DenseElementsAttr table = type.getTable())
+      return findNearestCode(b, table, steps, range.storageType);
+    Value z = type.hasOffset() ? Value() : read(zeroPoint);
     if (hasFloatZeroPoint) {
       steps = arith::AddFOp::create(b, steps, z);
       return roundToCode(b, replaceNaNWithZero(b, steps), {}, range);

@@ -2,6 +2,7 @@
 
 #include "Conversion/QuantOpsToLinalg/Lookups.h"
 #include "Conversion/QuantOpsToLinalg/PartsPattern.h"
+#include "Lowering/Packing.h"
 #include "Numerics/Scalars.h"
 #include "Transforms/Rewrites.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -10,45 +11,80 @@
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-static Value buildPacked(ImplicitLocOpBuilder &b, Value input) {
-  auto type = cast<RankedTensorType>(input.getType());
-  int64_t width = type.getElementTypeBitWidth(), perByte = 8 / width;
-  Value flat = padToMultiple(b, flattenTensor(b, input), 0, perByte);
-
-  Index count = getSize(b, flat, 0) / perByte;
+/// Builds a word for each group of the codes in `flat`.
+static Value buildWords(ImplicitLocOpBuilder &b, Value flat) {
+  Type element = getElementTypeOrSelf(flat);
+  int64_t perGroup = Packing(element).codes;
+  flat = padToMultiple(b, flat, 0, perGroup);
+  Index count = getSize(b, flat, 0) / perGroup;
   return buildElementwise(b, count, [&](GenericBody &body) {
-    Value byte = createInteger(b, b.getI8Type(), 0);
-    for (int64_t i = 0; i < perByte; ++i) {
-      Value element = body.read(flat, b.getAffineDimExpr(0) * perByte + i);
-      byte = b.createOrFold<arith::OrIOp>(shiftIntoByte(b, element, i * width),
-                                          byte);
+    Value word = createInteger(b, getWordType(element), 0);
+    for (int64_t i = 0; i < perGroup; ++i) {
+      Value code = body.read(flat, b.getAffineDimExpr(0) * perGroup + i);
+      word = b.createOrFold<arith::OrIOp>(shiftIntoField(b, code, i), word);
     }
-    return byte;
+    return word;
   });
 }
 
-/// The codes of a byte get a loop of their own, so that the bytes are a plain
+static Value buildPacked(ImplicitLocOpBuilder &b, PackOp op, Value input) {
+  Packing packing(getElementTypeOrSelf(input));
+  Value flat = flattenTensor(b, input);
+  Value words = withHostAttributes(op, buildWords(b, flat));
+  if (packing.bytes == 1)
+    return words;
+  Value bytes = buildElementwise(
+      b, {getSize(b, words, 0), packing.bytes}, [&](GenericBody &body) {
+        Value word = body.read(words, b.getAffineDimExpr(0));
+        return extractByte(b, word, body.getIndex(1));
+      });
+  return sliceTensor(b, mergeDims(b, bytes, 0), Index(0),
+                     packing.countBytes(getSize(b, flat, 0)), Index(1));
+}
+
+/// Builds a word for each group of `bytes`, in a tensor of the given `sizes`.
+static Value joinGroups(ImplicitLocOpBuilder &b, Value bytes, Packing packing,
+                        ArrayRef<Index> sizes) {
+  bytes = padToMultiple(b, bytes, 0, packing.bytes);
+  bytes = castTensor(
+      b, bytes,
+      RankedTensorType::get(getStaticShape(getProduct(sizes) * packing.bytes),
+                            b.getI8Type()));
+  SmallVector<Index> rows(sizes);
+  rows.back() = rows.back() * packing.bytes;
+  if (rows.size() > 1)
+    bytes = reshapeTensor(b, bytes, rows);
+  if (packing.bytes == 1)
+    return bytes;
+  bytes = splitInner(b, bytes, rows.size() - 1, packing.bytes);
+  return buildElementwise(b, sizes, [&](GenericBody &body) {
+    AffineMap group = b.getMultiDimIdentityMap(sizes.size());
+    auto parts = llvm::map_to_vector(llvm::seq(packing.bytes), [&](int64_t i) {
+      return body.read(
+          bytes, group.insertResult(b.getAffineConstantExpr(i), sizes.size()));
+    });
+    return joinBytes(b, parts);
+  });
+}
+
+/// The codes of a group get a loop of their own, so that the words are a plain
 /// operand and the generic vectorizes.
 static Value buildUnpacked(ImplicitLocOpBuilder &b, UnpackOp op, Value bytes,
                            ArrayRef<Index> sizes) {
   Type element = op.getType().getElementType();
-  int64_t perByte = 8 / element.getIntOrFloatBitWidth();
+  Packing packing(element);
   Index count = getProduct(sizes);
   bool keepsRows = op.getType().hasStaticShape() && !sizes.empty() &&
-                   (sizes.back() % perByte).is(0);
+                   (sizes.back() % packing.codes).is(0);
   SmallVector<Index> loops(keepsRows ? sizes : ArrayRef(count));
-  loops.back() = loops.back().ceilDiv(perByte);
-  bytes = castTensor(
-      b, bytes,
-      RankedTensorType::get(getStaticShape(getProduct(loops)), b.getI8Type()));
-  if (keepsRows)
-    bytes = reshapeTensor(b, bytes, loops);
+  loops.back() = loops.back().ceilDiv(packing.codes);
+  Value words = joinGroups(b, bytes, packing, loops);
   unsigned field = loops.size();
-  loops.push_back(perByte);
+  loops.push_back(packing.codes);
   Value codes = buildElementwise(b, loops, [&](GenericBody &body) {
-    Value byte =
-        body.read(bytes, b.getMultiDimIdentityMap(field + 1).dropResult(field));
-    return extractField(b, byte, body.getIndex(field), element);
+    Value word =
+        body.read(words, b.getMultiDimIdentityMap(field + 1).dropResult(field));
+    return extractField(b, word, body.getIndex(field), element);
   });
   codes = mergeDims(b, withHostAttributes(op, codes), field - 1);
   if (keepsRows)
@@ -62,7 +98,7 @@ struct LowerPack : PartsPattern<PackOp> {
   using PartsPattern::PartsPattern;
   Parts lower(ImplicitLocOpBuilder &b, PackOp op,
               Adaptor adaptor) const override {
-    return {withHostAttributes(op, buildPacked(b, adaptor.getInput().front()))};
+    return {buildPacked(b, op, adaptor.getInput().front())};
   }
 };
 

@@ -78,7 +78,7 @@ quant_ops::replaceWithParts(Operation *op, const TypeConverter &converter,
 Value quant_ops::widenZeroPoint(ImplicitLocOpBuilder &b, Operation *op,
                                 Value zeroPoint) {
   Type element = zeroPoint ? getElementTypeOrSelf(zeroPoint) : Type();
-  if (!element || element.isF32() || element.isInteger(32))
+  if (!element || !element.isInteger() || element.isInteger(32))
     return zeroPoint;
   bool isUnsigned =
       isUnsignedZeroPoint(element, getQuantizedType(op->getResult(0)));

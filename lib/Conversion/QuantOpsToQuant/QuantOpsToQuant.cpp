@@ -43,6 +43,10 @@ static LogicalResult checkFormat(Operation *op, QuantizedTensorType type) {
                       << ", is float";
   if (type.hasFloatZeroPoint())
     return refuse(op) << "its zero points are float";
+  if (type.hasOffset())
+    return refuse(op) << "it has an offset, which is added after scaling";
+  if (type.getTable())
+    return refuse(op) << "its codes select the entries of a table";
   if (isa<Float8E8M0FNUType>(type.getScaleType()))
     return refuse(op) << "it has an e8m0 scale on integer storage";
   if (!isa<PerTensorAttr, PerChannelAttr, PerBlockAttr>(type.getGranularity()))

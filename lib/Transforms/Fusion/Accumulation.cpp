@@ -18,8 +18,8 @@ static LogicalResult checkOperand(RewriterBase &rewriter, ProductOpInterface op,
   if (!type)
     return rewriter.notifyMatchFailure(op, "the " + name + " is not quantized");
   if (!type.isUniformInteger())
-    return rewriter.notifyMatchFailure(
-        op, "the " + name + " has float storage or zero points");
+    return rewriter.notifyMatchFailure(op, "the " + name + " has " +
+                                               describeNonUniform(type));
   auto [least, greatest] = getZeroPointBounds(operand);
   if (least < type.getStorageMin() || greatest > type.getStorageMax())
     return rewriter.notifyMatchFailure(

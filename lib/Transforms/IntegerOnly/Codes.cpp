@@ -17,6 +17,8 @@ using namespace mlir::quant_ops;
 
 LogicalResult quant_ops::checkParameters(Sweep &sweep, Value quantized) {
   QuantizedTensorType type = getQuantizedType(quantized);
+  if (type.hasOffset() || type.getTable())
+    return sweep.refuse("the type must not have " + describeNonUniform(type));
   if (!type.isUniformInteger())
     return sweep.refuse("the storage and the zero point must be integers");
   if (!getConstantParameters(quantized))

@@ -36,6 +36,10 @@ static std::string getScheme(Value operand) {
   StringRef scheme = StringRef(text).split('<').second.drop_back();
   for (int64_t dim = 0; dim < type.getRank(); ++dim)
     scheme = scheme.split('x').second;
+  // A table comes last, and its entries would fill the line.
+  if (DenseElementsAttr table = type.getTable())
+    return llvm::formatv("{0}table of {1}", scheme.rsplit("table = ").first,
+                         table.getElementType());
   return scheme.str();
 }
 

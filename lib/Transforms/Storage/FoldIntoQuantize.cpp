@@ -7,6 +7,7 @@
 #include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 
 #include <cmath>
 
@@ -24,8 +25,11 @@ quant_ops::getCommonCode(Value quantized,
 }
 
 LogicalResult quant_ops::checkOrder(TentativeBuilder &b, Value quantized) {
-  if (!getQuantizedType(quantized).hasIntegerStorage())
+  QuantizedTensorType type = getQuantizedType(quantized);
+  if (!type.hasIntegerStorage())
     return b.refuse("it compares values, and the storage is not integer");
+  if (type.getTable() && !llvm::is_sorted(getEntries(type.getTable())))
+    return b.refuse("it compares values, and the table is not in order");
   if (!hasPositiveScales(quantized))
     return b.refuse(
         "it compares values, and the scale is not known to be positive");
@@ -36,7 +40,7 @@ LogicalResult quant_ops::checkMovable(TentativeBuilder &b, QuantizeOp op) {
   if (!getElementTypeOrSelf(op.getInput()).isF32())
     return b.refuse("the values are not f32");
   if (!op.getType().isUniformInteger())
-    return b.refuse("the result's storage or zero point is float");
+    return b.refuse("the result has " + describeNonUniform(op.getType()));
   if (op.getType().getStorageWidth() > 16)
     return b.refuse("the result has more than 16 bits");
   return success();
@@ -133,7 +137,7 @@ LogicalResult FoldToRequantize::rewrite(QuantizeOp op,
   QuantizedTensorType from = getQuantizedType(source), to = op.getType();
   bool isAlike = from.getGranularity() == to.getGranularity();
   if (!from.isUniformInteger())
-    return b.refuse("the input's storage or zero point is float");
+    return b.refuse("the input has " + describeNonUniform(from));
   if ((!isAlike && !from.isPerTensor() && !to.isPerTensor()) ||
       !from.getIndexMap() || !to.getIndexMap())
     return b.refuse("requantize cannot join the two granularities");

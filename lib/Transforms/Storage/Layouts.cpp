@@ -205,11 +205,23 @@ static std::optional<ParameterLayout> repeatChannels(tensor::CollapseShapeOp op,
   return std::nullopt;
 }
 
+/// Whether `value`, perhaps reshaped, is the scale or the offset of a tensor.
+static bool isParameter(Value value) {
+  return llvm::any_of(value.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (isa<tensor::ExpandShapeOp>(user))
+      return isParameter(user->getResult(0));
+    return isa<ParameterizedOpInterface>(user) && use.getOperandNumber() > 0;
+  });
+}
+
 static std::optional<ParameterLayout> followCollapse(tensor::CollapseShapeOp op,
                                                      QuantizedTensorType type,
                                                      ArrayRef<int64_t> blocks) {
   auto perChannel = dyn_cast<PerChannelAttr>(type.getGranularity());
-  if (perChannel && ShapedType::isStaticShape(type.getParameterShape()))
+  // Scales in two levels would lose their point with an outer scale for each.
+  if (perChannel && ShapedType::isStaticShape(type.getParameterShape()) &&
+      !isParameter(op))
     if (auto layout = repeatChannels(op, perChannel.getAxis()))
       return layout;
   Blocks result;

@@ -8,6 +8,7 @@
 #include "Dialect/HostAttributes.h"
 #include "Dialect/Shapes.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 #include "Transforms/Storage/FoldIntoQuantize.h"
 
 #include <cmath>
@@ -91,6 +92,13 @@ static std::optional<int64_t> getExactCode(const StorageInput &input,
                                            double real, Value quantized) {
   QuantizedTensorType type = getQuantizedType(quantized);
   // Zero times a negative scale would be the other zero, which compares equal.
+  if (real == 0 && type.getTable()) {
+    SmallVector<float> entries = getEntries(type.getTable());
+    const float *zero = llvm::find(entries, 0);
+    if (zero == entries.end())
+      return std::nullopt;
+    return zero - entries.begin();
+  }
   if (real == 0 && type.isSymmetric())
     return 0;
   if (!type.hasIntegerStorage() || !getElementTypeOrSelf(input.value).isF32())

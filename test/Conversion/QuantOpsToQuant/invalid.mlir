@@ -90,3 +90,16 @@ func.func @endless() -> !quant_ops.tensor<1xi8> {
 ^loop:
   cf.br ^loop
 }
+
+// -----
+
+!offset = !quant_ops.tensor<5xui4, offset = f32>
+!table = !quant_ops.tensor<5xui1, symmetric, table = dense<[-1, 1]> : tensor<2xi8>>
+func.func @offsets_and_tables(%x: tensor<5xf32>) -> (!offset, !table) {
+  %s = arith.constant 0.5 : f32
+  // CHECK: :[[#@LINE+1]]:{{.*}} cannot be expressed in the quant dialect: it has an offset
+  %0 = quant_ops.quantize %x, %s, %s : (tensor<5xf32>, f32, f32) -> !offset
+  // CHECK: :[[#@LINE+1]]:{{.*}} cannot be expressed in the quant dialect: its codes select the entries of a table
+  %1 = quant_ops.quantize %x, %s : (tensor<5xf32>, f32) -> !table
+  return %0, %1 : !offset, !table
+}

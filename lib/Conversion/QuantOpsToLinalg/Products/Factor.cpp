@@ -11,8 +11,8 @@ using namespace mlir::quant_ops;
 Factor::Factor(const Operand &operand, bool centres)
     : operand(operand), type(operand.getCentredType()) {
   unsigned width = operand.type.getStorageWidth();
-  if (width < 8 && type.getWidth() <= 8) {
-    // Hosts have kernels only for whole bytes, and those have room to spare.
+  if (operand.type.getTable() || (width < 8 && type.getWidth() <= 8)) {
+    // Hosts have kernels only for whole bytes, and these integers fit one.
     isCentred = true;
     type = IntegerType::get(type.getContext(), 8);
     return;
@@ -23,7 +23,7 @@ Factor::Factor(const Operand &operand, bool centres)
   type = IntegerType::get(type.getContext(), std::max(width, 8u));
   if (operand.type.isUnsigned())
     shift = int64_t(1) << (width - 1);
-  hasOffset = operand.minZeroPoint != shift || operand.maxZeroPoint != shift;
+  hasRemainder = operand.minZeroPoint != shift || operand.maxZeroPoint != shift;
 }
 
 Value Factor::convert(ImplicitLocOpBuilder &b, Value code,
@@ -31,7 +31,7 @@ Value Factor::convert(ImplicitLocOpBuilder &b, Value code,
   if (!isCentred)
     return resizeInteger(
         b, shift ? withConstant<arith::XOrIOp>(b, code, shift) : code, type);
-  if (zeroPoint || !operand.type.isUnsigned())
+  if (zeroPoint || !operand.type.isUnsigned() || operand.type.getTable())
     return operand.centre(b, code, zeroPoint, type);
   // Upstream would fuse a bare `extui` into the sum, and then specialize that
   // to a signed op.
@@ -39,8 +39,8 @@ Value Factor::convert(ImplicitLocOpBuilder &b, Value code,
                                      operand.type.getStorageMax());
 }
 
-Value Factor::getOffset(ImplicitLocOpBuilder &b, Value zeroPoint,
-                        Type type) const {
+Value Factor::getRemainder(ImplicitLocOpBuilder &b, Value zeroPoint,
+                           Type type) const {
   return zeroPoint ? withConstant<arith::SubIOp>(
                          b, resizeInteger(b, zeroPoint, type), shift)
                    : createInteger(b, type, -shift);

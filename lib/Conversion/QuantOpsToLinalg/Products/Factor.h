@@ -17,14 +17,15 @@ struct Factor {
   /// Builds the integers for all the codes.
   Value convertTensor(ImplicitLocOpBuilder &b) const;
   /// Builds what is left of a zero point, as `type`.
-  Value getOffset(ImplicitLocOpBuilder &b, Value zeroPoint, Type type) const;
+  Value getRemainder(ImplicitLocOpBuilder &b, Value zeroPoint, Type type) const;
   CodeRange getRange() const;
 
   const Operand &operand;
   /// Whether the integers are `q - z`. If not, they are `q - shift`.
   bool isCentred;
   int64_t shift = 0;
-  bool hasOffset = false;
+  /// Whether that leaves some of the zero point to take out of the sums.
+  bool hasRemainder = false;
   IntegerType type;
 };
 

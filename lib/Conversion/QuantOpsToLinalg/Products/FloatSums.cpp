@@ -18,7 +18,7 @@ namespace {
 struct Decoder {
   Decoder(const ProductNest &nest, const Operand &operand, unsigned number)
       : operand(operand), scale(nest.viewParameter(number, operand.scale)),
-        zeroPoint(nest.viewParameter(number, operand.zeroPoint)) {}
+        zeroPoint(nest.viewParameter(number, operand.getZeroPointOrOffset())) {}
 
   Value decode(ImplicitLocOpBuilder &b, NestBody &body, Value code) const {
     return operand.decode(b, {code, body.read(scale), body.read(zeroPoint)});
@@ -64,7 +64,7 @@ static Value sumNest(ProductNest nest, const Operand &lhs, bool allowLoops) {
 
   const ProductNest whole = nest;
   View blocks = input;
-  Weights weights(nest, rhs.storage, blocks);
+  Weights weights(nest, rhs.storage, &blocks);
   weights.arrange(nest);
   Decoder lhsDecoder(nest, lhs, 0), rhsDecoder(nest, rhs, 1);
 
@@ -80,7 +80,7 @@ static Value sumNest(ProductNest nest, const Operand &lhs, bool allowLoops) {
       real = mergeBlocks(plain, weights.getInnerLoops().front(), real);
     return plain.contract(input, real, plain.result, f32);
   };
-  if (allowLoops && !lhs.type && !hasOneRow(nest))
+  if (allowLoops && !lhs.type && !decodesInSum(nest))
     if (Value sums = weights.sumInChunks(nest, f32, f32, sumChunk))
       return sums;
 

@@ -10,6 +10,10 @@
 // input is padded with `zx`. If no one code stands for zero in all of it, it is
 // padded with 0, and the last sum leaves out the taps that meet the padding.
 //
+// A weight with an offset `o` has no zero point, and adds one more term:
+//
+//   sx * sw * sum((x - zx) * w) + sx * o * sum(x - zx)
+//
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Bounds.h"
@@ -37,6 +41,15 @@ struct Corrections {
   View columnTerms;
 };
 
+/// What turns the integer sums of one nest into real values.
+struct Scaling {
+  View lhsScale, rhsScale;
+  /// Their products, if those are constant.
+  View products;
+  /// The weight's offset and `sum(x - zx)`, if there is an offset.
+  View offset, centredSums;
+};
+
 class IntegerSums {
 public:
   IntegerSums(ImplicitLocOpBuilder &b, Product &product,
@@ -46,7 +59,8 @@ public:
 private:
   Value sumNest(ProductNest nest);
   Value sumBlocks(const ProductNest &nest, ArrayRef<unsigned> outer, View input,
-                  Weights &weights, const Corrections &corrections);
+                  Weights &weights, const Corrections &corrections,
+                  const Scaling &scaling);
   View multiply(const ProductNest &nest, View input, Weights &weights,
                 const View &zeroPoint, ArrayRef<unsigned> kept);
   View sumWeights(const ProductNest &nest, Weights &weights,
@@ -54,6 +68,9 @@ private:
   Corrections getCorrections(const ProductNest &nest, const View &input,
                              Weights &weights, ArrayRef<unsigned> summed);
   Value correct(NestBody &body, Value sum, const Corrections &corrections);
+  Scaling getScaling(const ProductNest &nest, const View &centred,
+                     const Weights &weights, ArrayRef<unsigned> summed);
+  Value scale(NestBody &body, Value sum, const Scaling &scaling);
 
   ImplicitLocOpBuilder &b;
   Product &product;
@@ -61,7 +78,11 @@ private:
   Factor lhs, rhs;
   /// The types of `sum(x * w)`, and of the integer corrections.
   Type rawType, wideType;
+  /// That of what `build` gives: f32 if it applies the scales.
+  Type resultType;
   Value lhsCodes, rhsCodes;
+  /// `x - zx`, if the weight has an offset and `lhsCodes` is something else.
+  Value centredInput;
   /// The integer that stands for a real zero in the input, if one does in all
   /// of it.
   Value padding;
@@ -70,7 +91,7 @@ private:
 
 static double getBound(const Product &product, CodeRange lhs, CodeRange rhs) {
   SumBound bound(product.op, lhs, rhs);
-  return product.method == Product::Method::IntegerBlocks
+  return product.blockSize
              ? bound.getForTerms(static_cast<double>(product.blockSize))
              : bound.get();
 }
@@ -99,13 +120,16 @@ static bool variesAlongImage(const Product &product) {
 IntegerSums::IntegerSums(ImplicitLocOpBuilder &b, Product &product,
                          const ProductLoweringOptions &options)
     : b(b), product(product), allowLoops(options.allowLoops),
-      inBlocks(product.method == Product::Method::IntegerBlocks),
+      inBlocks(product.blockSize != 0),
       lhs(product.lhs, options.centreOperands || !canCorrect(product) ||
                            variesAlongImage(product)),
       rhs(product.rhs, options.centreOperands || !canCorrect(product)),
-      rawType(product.sumType), wideType(product.sumType) {
+      rawType(product.sumType), wideType(product.sumType),
+      resultType(product.method == Product::Method::Integer ? product.sumType
+                                                            : b.getF32Type()) {
   // Sums may wrap in the type that holds the result, since they wrap back.
-  if ((lhs.hasOffset || rhs.hasOffset) && !product.sumType.isInteger(32)) {
+  if ((lhs.hasRemainder || rhs.hasRemainder) &&
+      !product.sumType.isInteger(32)) {
     wideType = b.getI64Type();
     rawType = getBound(product, lhs.getRange(), rhs.getRange()) <= INT32_MAX
                   ? b.getI32Type()
@@ -116,6 +140,24 @@ IntegerSums::IntegerSums(ImplicitLocOpBuilder &b, Product &product,
 //===----------------------------------------------------------------------===//
 // Corrections
 //===----------------------------------------------------------------------===//
+
+/// Converts an integer to `type`, which is an integer that holds it or f32.
+static Value convertInteger(ImplicitLocOpBuilder &b, Value value, Type type) {
+  if (type.isInteger())
+    return resizeInteger(b, value, type);
+  return arith::SIToFPOp::create(b, type, value);
+}
+
+/// Builds the sums of `input` over the `summed` loops, as `type`.
+static View sumInput(const ProductNest &nest, const View &input,
+                     ArrayRef<unsigned> summed, Type type) {
+  Loops loops = intersect(nest.order, input.getLoops());
+  Loops kept =
+      intersect(join(subtract(nest.getSummed(), summed), nest.result), loops);
+  return nest.sum(loops, kept, type, [&](NestBody &body) {
+    return convertInteger(nest.b, body.read(input), type);
+  });
+}
 
 /// Builds `sum(w - zw)`, over the weights that meet real elements of the input.
 View IntegerSums::sumWeights(const ProductNest &nest, Weights &weights,
@@ -128,14 +170,15 @@ View IntegerSums::sumWeights(const ProductNest &nest, Weights &weights,
           : wideType;
   Loops inner = weights.getInnerLoops();
   Loops kept = subtract(nest.weight, skipsPadding ? inner : summed);
-  ProductNest fields = weights.splitBytes(nest);
+  ProductNest fields = weights.splitGroups(nest);
   View sums = fields.sum(fields.weight, kept, type, [&](NestBody &body) {
     Value w = weights.read(b, body);
-    Value z = rhs.hasOffset || rhs.isCentred ? body.read(zeroPoint) : Value();
+    Value z =
+        rhs.hasRemainder || rhs.isCentred ? body.read(zeroPoint) : Value();
     w = resizeInteger(
         b, rhsCodes == product.rhs.storage ? rhs.convert(b, w, z) : w, type);
-    if (rhs.hasOffset)
-      w = arith::SubIOp::create(b, w, rhs.getOffset(b, z, type));
+    if (rhs.hasRemainder)
+      w = arith::SubIOp::create(b, w, rhs.getRemainder(b, z, type));
     return body.zeroOutOfBounds(w, inner);
   });
   sums.tensor = foldTensor(b, sums.tensor);
@@ -153,15 +196,9 @@ Corrections IntegerSums::getCorrections(const ProductNest &nest,
                                         ArrayRef<unsigned> summed) {
   Corrections result;
   result.rhsZeroPoint = nest.viewParameter(1, product.rhs.zeroPoint);
-  if (rhs.hasOffset) {
-    Loops loops = intersect(nest.order, input.getLoops());
-    Loops kept =
-        intersect(join(subtract(nest.getSummed(), summed), nest.result), loops);
-    result.inputSums = nest.sum(loops, kept, rawType, [&](NestBody &body) {
-      return resizeInteger(b, body.read(input), rawType);
-    });
-  }
-  if (!lhs.hasOffset)
+  if (rhs.hasRemainder)
+    result.inputSums = sumInput(nest, input, summed, rawType);
+  if (!lhs.hasRemainder)
     return result;
   result.lhsZeroPoint = nest.viewParameter(0, product.lhs.zeroPoint);
   View sums = sumWeights(nest, weights, result.rhsZeroPoint, summed);
@@ -175,11 +212,11 @@ Corrections IntegerSums::getCorrections(const ProductNest &nest,
   if (product.isAccumulatorForm() && product.bias &&
       !isa<ConvTransposeOp>(product.op))
     bias = nest.viewChannels(std::exchange(product.bias, {}));
-  Value offset = lhs.getOffset(b, product.lhs.zeroPoint, wideType);
+  Value remainder = lhs.getRemainder(b, product.lhs.zeroPoint, wideType);
   result.columnTerms =
       nest.compute(sums.getLoops(), [&](NestBody &body) -> Value {
         Value term = arith::MulIOp::create(
-            b, resizeInteger(b, body.read(sums), wideType), offset);
+            b, resizeInteger(b, body.read(sums), wideType), remainder);
         return arith::SubIOp::create(
             b, bias ? body.read(bias) : createZero(b, wideType), term);
       });
@@ -190,34 +227,34 @@ Corrections IntegerSums::getCorrections(const ProductNest &nest,
 /// Turns `sum(x * w)` into `sum((x - zx) * (w - zw))`.
 Value IntegerSums::correct(NestBody &body, Value sum,
                            const Corrections &corrections) {
-  if (!lhs.hasOffset && !rhs.hasOffset)
+  if (!lhs.hasRemainder && !rhs.hasRemainder)
     return sum;
-  auto takeOut = [&](Value offset, Value total) {
+  auto takeOut = [&](Value remainder, Value total) {
     sum = arith::SubIOp::create(
         b, sum,
-        arith::MulIOp::create(b, offset, resizeInteger(b, total, wideType)));
+        arith::MulIOp::create(b, remainder, resizeInteger(b, total, wideType)));
   };
   sum = resizeInteger(b, sum, wideType);
-  if (rhs.hasOffset) {
-    Value offset =
-        rhs.getOffset(b, body.read(corrections.rhsZeroPoint), wideType);
-    takeOut(offset, body.read(corrections.inputSums));
+  if (rhs.hasRemainder) {
+    Value remainder =
+        rhs.getRemainder(b, body.read(corrections.rhsZeroPoint), wideType);
+    takeOut(remainder, body.read(corrections.inputSums));
   }
   if (corrections.columnTerms)
     return arith::AddIOp::create(b, sum, body.read(corrections.columnTerms));
 
   Value excess, total = body.read(corrections.weightSums);
-  if (lhs.hasOffset) {
-    Value offset =
-              lhs.getOffset(b, body.read(corrections.lhsZeroPoint), wideType),
-          near = offset;
+  if (lhs.hasRemainder) {
+    Value remainder = lhs.getRemainder(b, body.read(corrections.lhsZeroPoint),
+                                       wideType),
+          near = remainder;
     // What a zero point has beyond the range of the codes may overflow i64. It
     // adds to each `x - zx` with the same sign, so f32 loses nothing to
     // cancellation.
     if (!product.sumType.isInteger()) {
       near = withConstant<arith::MaxSIOp>(b, near, lhs.getRange().first);
       near = withConstant<arith::MinSIOp>(b, near, lhs.getRange().second);
-      excess = arith::SubIOp::create(b, offset, near);
+      excess = arith::SubIOp::create(b, remainder, near);
     }
     takeOut(near, total);
   }
@@ -235,6 +272,80 @@ Value IntegerSums::correct(NestBody &body, Value sum,
 }
 
 //===----------------------------------------------------------------------===//
+// Scales and offsets
+//===----------------------------------------------------------------------===//
+
+static Value multiplyScales(ImplicitLocOpBuilder &b, NestBody &body,
+                            const View &lhs, const View &rhs) {
+  Value first = widenToF32(b, body.read(lhs));
+  return arith::MulFOp::create(b, first, widenToF32(b, body.read(rhs)));
+}
+
+/// Returns the products of the scales as a constant, or null if they are not
+/// known or would take more memory than those of the weight.
+static View multiplyConstantScales(const ProductNest &nest, const View &lhs,
+                                   const View &rhs) {
+  if (isTensor(lhs.tensor) || !isTensor(rhs.tensor) || rhs.isGathered ||
+      !getElementTypeOrSelf(rhs.tensor).isF32() ||
+      !isConstantExpression(lhs.tensor) || !isConstantExpression(rhs.tensor) ||
+      isExpandedConstant(rhs.tensor))
+    return {};
+  View products = nest.compute(rhs.getLoops(), [&](NestBody &body) {
+    return multiplyScales(nest.b, body, lhs, rhs);
+  });
+  products.tensor = foldTensor(nest.b, products.tensor);
+  return products;
+}
+
+/// `centred` is the view of `x - zx`.
+Scaling IntegerSums::getScaling(const ProductNest &nest, const View &centred,
+                                const Weights &weights,
+                                ArrayRef<unsigned> summed) {
+  const Operand &x = product.lhs;
+  Scaling result;
+  result.rhsScale = nest.viewParameter(1, product.rhs.scale);
+  if (nest.isMatmul() || x.type.isPerTensor() || !inBlocks) {
+    result.lhsScale = nest.viewParameter(0, x.scale);
+  } else {
+    // These scales may vary along the image, so they go through the windows
+    // too.
+    result.lhsScale =
+        nest.viewLhs(spreadParameter(b, x, x.scale, product.getDepthDim(0),
+                                     product.blockSize),
+                     {});
+    if (nest.depth && !weights.hasBlocks())
+      llvm::replace(result.lhsScale.indices, b.getAffineDimExpr(*nest.depth),
+                    b.getAffineConstantExpr(0));
+  }
+  result.products =
+      multiplyConstantScales(nest, result.lhsScale, result.rhsScale);
+  if (product.rhs.offset) {
+    result.offset = nest.viewParameter(1, product.rhs.offset);
+    result.centredSums = sumInput(nest, centred, summed, product.sumType);
+  }
+  return result;
+}
+
+/// Builds the real value of a corrected `sum`.
+Value IntegerSums::scale(NestBody &body, Value sum, const Scaling &scaling) {
+  auto toFloat = [&](Value x) {
+    return isFloat(x) ? x : convertInteger(b, x, b.getF32Type());
+  };
+  sum = toFloat(sum);
+  Value real = arith::MulFOp::create(
+      b, sum,
+      scaling.products
+          ? body.read(scaling.products)
+          : multiplyScales(b, body, scaling.lhsScale, scaling.rhsScale));
+  if (!scaling.offset)
+    return real;
+  Value total = toFloat(body.read(scaling.centredSums));
+  Value term = arith::MulFOp::create(
+      b, total, multiplyScales(b, body, scaling.lhsScale, scaling.offset));
+  return arith::AddFOp::create(b, real, term);
+}
+
+//===----------------------------------------------------------------------===//
 // Sums
 //===----------------------------------------------------------------------===//
 
@@ -249,7 +360,7 @@ View IntegerSums::multiply(const ProductNest &nest, View input,
   auto convert = [&](NestBody &body, Value code) {
     return rhs.convert(b, code, rhs.isCentred ? body.read(zeroPoint) : Value());
   };
-  if (!weights.isPacked() || !hasOneRow(nest) || !rawType.isInteger())
+  if (!weights.isPacked() || !decodesInSum(nest) || !rawType.isInteger())
     return nest.contract(input, weights.map(nest, convert), kept, rawType);
 
   auto multiplyCodes = [&](NestBody &body, Value x, Value code) -> Value {
@@ -270,65 +381,22 @@ static bool areTooMany(const ProductNest &nest, ArrayRef<unsigned> kept,
     return countElements(getStaticShape(nest.getSizes(loops)));
   };
   unsigned width = nest.product.rhs.type.getStorageWidth();
-  bool unpacksAll = width < 8 && (!weights.isPacked() || !hasOneRow(nest));
+  bool unpacksAll = width < 8 && (!weights.isPacked() || !decodesInSum(nest));
   return unpacksAll || !(32 * count(kept) <= width * count(nest.weight));
-}
-
-static Value multiplyScales(ImplicitLocOpBuilder &b, NestBody &body,
-                            const View &lhs, const View &rhs) {
-  Value first = widenToF32(b, body.read(lhs));
-  return arith::MulFOp::create(b, first, widenToF32(b, body.read(rhs)));
-}
-
-/// Returns the products of the scales as a constant, or null if they are not
-/// known or would take more memory than those of the weight.
-static View multiplyConstantScales(const ProductNest &nest, const View &lhs,
-                                   const View &rhs) {
-  if (isTensor(lhs.tensor) || !isTensor(rhs.tensor) || rhs.isGathered ||
-      !getElementTypeOrSelf(rhs.tensor).isF32() ||
-      !isConstantExpression(lhs.tensor) || !isConstantExpression(rhs.tensor))
-    return {};
-  View products = nest.compute(rhs.getLoops(), [&](NestBody &body) {
-    return multiplyScales(nest.b, body, lhs, rhs);
-  });
-  products.tensor = foldTensor(nest.b, products.tensor);
-  return products;
 }
 
 /// `outer` are the loops over the blocks.
 Value IntegerSums::sumBlocks(const ProductNest &nest, ArrayRef<unsigned> outer,
                              View input, Weights &weights,
-                             const Corrections &corrections) {
-  const Operand &x = product.lhs;
-  View rhsScale = nest.viewParameter(1, product.rhs.scale);
-  View lhsScale;
-  if (nest.isMatmul() || x.type.isPerTensor()) {
-    lhsScale = nest.viewParameter(0, x.scale);
-  } else {
-    // These scales may vary along the image, so they go through the windows
-    // too.
-    lhsScale =
-        nest.viewLhs(spreadParameter(b, x, x.scale, product.getDepthDim(0),
-                                     product.blockSize),
-                     {});
-    if (nest.depth && !weights.hasBlocks())
-      llvm::replace(lhsScale.indices, b.getAffineDimExpr(*nest.depth),
-                    b.getAffineConstantExpr(0));
-  }
+                             const Corrections &corrections,
+                             const Scaling &scaling) {
   Type f32 = b.getF32Type();
-  View scales = multiplyConstantScales(nest, lhsScale, rhsScale);
-  Loops taps = nest.hasPadding && !padding && lhs.hasOffset
+  Loops taps = nest.hasPadding && !padding && lhs.hasRemainder
                    ? subtract(outer, nest.depth ? Loops{*nest.depth} : Loops())
                    : Loops();
   auto getTerm = [&](NestBody &body, const View &sums) -> Value {
     Value sum = correct(body, body.read(sums), corrections);
-    sum = body.zeroOutOfBounds(sum, taps);
-    if (sum.getType().isInteger())
-      sum = arith::SIToFPOp::create(b, f32, sum);
-    return arith::MulFOp::create(
-        b, sum,
-        scales ? body.read(scales)
-               : multiplyScales(b, body, lhsScale, rhsScale));
+    return scale(body, body.zeroOutOfBounds(sum, taps), scaling);
   };
 
   Loops kept = join(outer, nest.result);
@@ -360,7 +428,13 @@ Value IntegerSums::sumBlocks(const ProductNest &nest, ArrayRef<unsigned> outer,
 
 Value IntegerSums::sumNest(ProductNest nest) {
   View input = nest.viewLhs(lhsCodes, padding);
-  Weights weights(nest, rhsCodes, input);
+  View centred;
+  SmallVector<View *> inputs = {&input};
+  if (centredInput) {
+    centred = nest.viewLhs(centredInput, {});
+    inputs.push_back(&centred);
+  }
+  Weights weights(nest, rhsCodes, inputs);
   Loops summed = inBlocks ? weights.getInnerLoops() : nest.getSummed();
   // Each block is then a product of its own, in a batch.
   Loops outer = subtract(nest.getSummed(), summed);
@@ -368,40 +442,51 @@ Value IntegerSums::sumNest(ProductNest nest) {
     *list = join(outer, subtract(*list, outer));
   weights.arrange(nest);
   Corrections corrections = getCorrections(nest, input, weights, summed);
+  std::optional<Scaling> scaling;
+  if (product.method == Product::Method::IntegerBlocks)
+    scaling = getScaling(nest, centred ? centred : input, weights, summed);
   if (inBlocks)
-    return sumBlocks(nest, outer, input, weights, corrections);
+    return sumBlocks(nest, outer, input, weights, corrections, *scaling);
 
   auto sumColumns = [&](const ProductNest &part) {
     View sums =
         multiply(part, input, weights, corrections.rhsZeroPoint, nest.result);
-    if (!lhs.hasOffset && !rhs.hasOffset)
+    if (!lhs.hasRemainder && !rhs.hasRemainder && !scaling)
       return sums;
     return part.compute(nest.result, [&](NestBody &body) {
-      return correct(body, body.read(sums), corrections);
+      Value sum = correct(body, body.read(sums), corrections);
+      return scaling ? scale(body, sum, *scaling) : sum;
     });
   };
-  if (allowLoops && product.rhs.type.getStorageWidth() < 8 && !hasOneRow(nest))
+  if (allowLoops && product.rhs.type.getStorageWidth() < 8 &&
+      !decodesInSum(nest))
     if (Value sums =
-            weights.sumInChunks(nest, rhs.type, product.sumType, sumColumns))
+            weights.sumInChunks(nest, rhs.type, resultType, sumColumns))
       return sums;
   return sumColumns(nest).tensor;
 }
 
 Value IntegerSums::build() {
   lhsCodes = lhs.convertTensor(b);
-  if (lhs.hasOffset && product.lhs.hasOneZeroCode())
+  if (lhs.hasRemainder && product.lhs.hasOneZeroCode())
     padding = resizeInteger(
-        b, lhs.getOffset(b, product.lhs.zeroPoint, b.getI32Type()), lhs.type);
+        b, lhs.getRemainder(b, product.lhs.zeroPoint, b.getI32Type()),
+        lhs.type);
+  if (product.rhs.offset && lhs.hasRemainder)
+    centredInput = centreTensor(b, product.lhs);
   // Weights that would grow are converted where they are used.
   rhsCodes = rhs.type.getWidth() == product.rhs.type.getStorageWidth()
                  ? rhs.convertTensor(b)
                  : product.rhs.storage;
-  return buildProductNests(
-      b, product, inBlocks ? b.getF32Type() : product.sumType,
-      [&](ProductNest nest) { return sumNest(std::move(nest)); });
+  return buildProductNests(b, product, resultType, [&](ProductNest nest) {
+    return sumNest(std::move(nest));
+  });
 }
 
 Value quant_ops::buildIntegerSums(ImplicitLocOpBuilder &b, Product &product,
                                   const ProductLoweringOptions &options) {
+  // An offset alone is no reason to cut a sum into blocks.
+  if (product.rhs.offset && product.hasOneScalePerSum())
+    product.blockSize = 0;
   return IntegerSums(b, product, options).build();
 }

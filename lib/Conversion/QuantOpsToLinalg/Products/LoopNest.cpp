@@ -169,8 +169,9 @@ View LoopNest::transpose(const View &view, ArrayRef<unsigned> order) const {
       });
   // Upstream would fuse a generic into the product's indexing maps, and then
   // specialize that to a matmul without the transposition.
-  result.tensor = foldTensor(
-      b, permuteDims(b, result.tensor, permutation, /*isNamed=*/true));
+  result.tensor = permuteDims(b, result.tensor, permutation, /*isNamed=*/true);
+  if (!isExpandedConstant(result.tensor))
+    result.tensor = foldTensor(b, result.tensor);
   applyPermutationToVector(result.indices, permutation);
   return result;
 }

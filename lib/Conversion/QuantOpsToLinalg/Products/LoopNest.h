@@ -80,7 +80,7 @@ public:
   /// The part of `view` that this nest visits.
   View slice(const View &view) const;
   /// Transposes `view`, whose indices are loops, to have them in this `order`.
-  /// A constant is transposed now.
+  /// A constant is transposed now, unless that would unpack or decode it.
   View transpose(const View &view, ArrayRef<unsigned> order) const;
 
   /// Builds a tensor with a dimension for each of `loops`.

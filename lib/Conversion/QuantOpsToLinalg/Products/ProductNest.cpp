@@ -34,9 +34,12 @@ std::optional<unsigned> ProductNest::splitBlocks(ArrayRef<View *> views) {
 }
 
 View ProductNest::viewParameter(unsigned operand, Value parameter) const {
-  View view{parameter};
   if (!isTensor(parameter))
-    return view;
+    return {parameter};
+  // Zero points are widened now. Scales in two levels stay codes.
+  if (!isFloat(parameter))
+    parameter = foldTensor(b, parameter);
+  View view{parameter};
   QuantizedTensorType type = (operand ? product.rhs : product.lhs).type;
   SmallVector<AffineExpr> element = elements[operand];
   for (auto [dim, index] : llvm::enumerate(element))
@@ -76,7 +79,8 @@ View ProductNest::viewParameter(unsigned operand, Value parameter) const {
   if (same.empty())
     return view;
   view = compute(loops, [&](NestBody &body) { return body.read(view); });
-  view.tensor = foldTensor(b, view.tensor);
+  if (!isExpandedConstant(parameter))
+    view.tensor = foldTensor(b, view.tensor);
   return view;
 }
 

@@ -3,7 +3,9 @@
 #include "Conversion/QuantOpsToLinalg/Products/Weights.h"
 
 #include "Eval/Folding.h"
+#include "Lowering/Packing.h"
 #include "Numerics/Scalars.h"
+#include "Numerics/Tables.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 #include <cmath>
@@ -14,97 +16,122 @@ using namespace mlir::quant_ops;
 /// Decoded weights are to stay in a second-level cache.
 static constexpr int64_t kMaxChunkBytes = int64_t(1) << 20;
 
-/// The number of codes that a byte can hold, along a loop of this `size`.
-static int64_t countPerByte(Type type, Index size) {
-  int64_t count = std::max<int64_t>(8 / type.getIntOrFloatBitWidth(), 1);
+/// The number of codes to pack together, along a loop of this `size`.
+static int64_t countPerGroup(Type type, Index size) {
+  int64_t count = Packing(type).codes;
   return size.getStatic().value_or(1) % count == 0 ? count : 1;
 }
 
-/// Returns the bytes that a matmul's weight is unpacked from, in its shape, if
-/// they are packed along whole blocks of the contracted channels.
-static Value viewPackedBytes(const ProductNest &nest, int64_t perByte) {
+/// Returns the planes of the bytes that a matmul's weight is unpacked from, in
+/// its shape, if they are packed along whole blocks of the contracted channels.
+static SmallVector<Value> slicePackedBytes(const ProductNest &nest, Type type) {
   const Product &product = nest.product;
-  SmallVector<int64_t> shape(getShapeOf(product.rhs.storage));
-  if (!product.packedRhs || !nest.isMatmul() || perByte == 1 ||
+  Packing packing(type);
+  ArrayRef<int64_t> shape = getShapeOf(product.rhs.storage);
+  if (!product.packedRhs || !nest.isMatmul() ||
       product.getDepthDim(1) + 1 != shape.size() ||
       ShapedType::isDynamicShape(shape) ||
       ShapedType::isDynamicShape(getShapeOf(product.packedRhs)) ||
-      llvm::is_contained(shape, 0) || product.blockSize % perByte != 0 ||
+      llvm::is_contained(shape, 0) || shape.back() % packing.codes != 0 ||
+      product.blockSize % packing.codes != 0 ||
       (product.blockSize && shape.back() % product.blockSize != 0))
     return {};
-  shape.back() /= perByte;
-  return reshapeTensor(nest.b, product.packedRhs, toIndices(shape));
+  SmallVector<Index> sizes = toIndices(shape), offsets(sizes.size());
+  SmallVector<Index> strides(sizes.size(), 1);
+  sizes.back() = packing.countBytes(shape.back());
+  Value bytes = reshapeTensor(nest.b, product.packedRhs, sizes);
+  sizes.back() = shape.back() / packing.codes;
+  strides.back() = packing.bytes;
+  return llvm::map_to_vector(llvm::seq(packing.bytes), [&](int64_t byte) {
+    offsets.back() = byte;
+    return sliceTensor(nest.b, bytes, offsets, sizes, strides);
+  });
 }
 
-Weights::Weights(ProductNest &nest, Value tensor, View &input)
-    : type(getElementTypeOrSelf(tensor)) {
-  int64_t count =
-      nest.depth ? countPerByte(type, nest.getSize(*nest.depth)) : 1;
-  Value bytes;
-  if (tensor == nest.product.rhs.storage && !isConstantExpression(tensor))
-    bytes = viewPackedBytes(nest, count);
-  codes = nest.viewRhs(bytes ? bytes : tensor);
-  inner = bytes ? nest.splitBlocks(&input) : nest.splitBlocks({&input, &codes});
+Weights::Weights(ProductNest &nest, Value codes, ArrayRef<View *> inputs)
+    : type(getElementTypeOrSelf(codes)) {
+  if (codes == nest.product.rhs.storage && !isConstantExpression(codes))
+    for (Value plane : slicePackedBytes(nest, type))
+      planes.push_back(nest.viewRhs(plane));
+  SmallVector<View *> views(inputs);
+  if (planes.empty())
+    views.push_back(&planes.emplace_back(nest.viewRhs(codes)));
+  else
+    perGroup = Packing(type).codes;
+  inner = nest.splitBlocks(views);
   isSplit = inner != nest.depth;
-  perByte = bytes ? count : 1;
-  if (bytes && isSplit) {
-    codes.tensor = splitInner(nest.b, codes.tensor, codes.indices.size() - 1,
-                              nest.product.blockSize / perByte);
-    codes.indices.push_back(nest.b.getAffineDimExpr(inner.value_or(0)));
+  if (!isPacked() || !isSplit)
+    return;
+  for (View &plane : planes) {
+    plane.tensor = splitInner(nest.b, plane.tensor, plane.indices.size() - 1,
+                              nest.product.blockSize / perGroup);
+    plane.indices.push_back(nest.b.getAffineDimExpr(inner.value_or(0)));
   }
 }
 
 void Weights::arrange(const ProductNest &nest) {
   ImplicitLocOpBuilder &b = nest.b;
+  View codes = planes.front();
   if (!isConstantExpression(codes.tensor))
     return;
-  // The codes of a byte must share their parameters.
-  int64_t count = inner && nest.product.blockSize != 1
-                      ? countPerByte(type, nest.getSize(*inner))
-                      : 1;
-  if (count == 1) {
-    codes = nest.transpose(codes, nest.weight);
+  // The codes of a group must share their parameters.
+  if (inner && nest.product.blockSize != 1)
+    perGroup = countPerGroup(type, nest.getSize(*inner));
+  if (!isPacked()) {
+    planes = {nest.transpose(codes, nest.weight)};
     return;
   }
   // With the columns last, a vector of bytes unpacks to whole vectors of codes.
   ProductNest fields = nest;
-  unsigned field = fields.splitLoop(inner.value_or(0), count, &codes);
-  unsigned width = type.getIntOrFloatBitWidth();
-  codes = fields.sum(
-      fields.weight, nest.weight, b.getI8Type(), [&](NestBody &body) {
-        return shiftIntoByte(b, body.read(codes),
-                             body.evaluate(b.getAffineDimExpr(field) * width));
+  unsigned field = fields.splitLoop(inner.value_or(0), perGroup, &codes);
+  View words = fields.sum(
+      fields.weight, nest.weight, getWordType(type), [&](NestBody &body) {
+        Value code = body.read(codes);
+        return shiftIntoField(b, code,
+                              body.evaluate(b.getAffineDimExpr(field)));
       });
-  codes.tensor = foldTensor(b, codes.tensor);
-  perByte = count;
+  words.tensor = foldTensor(b, words.tensor);
+  planes.assign(Packing(type).bytes, words);
+  if (planes.size() == 1)
+    return;
+  for (int64_t byte : llvm::seq(Packing(type).bytes))
+    planes[byte].tensor =
+        foldTensor(b, mapElements(b, words.tensor, [&](ValueRange word) {
+                     return extractByte(b, word[0], byte);
+                   }));
 }
 
-ProductNest Weights::splitBytes(ProductNest nest, ArrayRef<View *> views) {
+ProductNest Weights::splitGroups(ProductNest nest, ArrayRef<View *> views) {
   if (isPacked())
-    fieldLoop = nest.splitLoop(inner.value_or(0), perByte, views);
+    fieldLoop = nest.splitLoop(inner.value_or(0), perGroup, views);
   return nest;
 }
 
+SmallVector<Value> Weights::readPlanes(NestBody &body) const {
+  return llvm::map_to_vector(
+      planes, [&](const View &plane) { return body.read(plane); });
+}
+
 Value Weights::read(ImplicitLocOpBuilder &b, NestBody &body) const {
-  Value code = body.read(codes);
-  return isPacked()
-             ? extractField(b, code,
-                            body.evaluate(b.getAffineDimExpr(fieldLoop)), type)
-             : code;
+  if (!isPacked())
+    return body.read(getCodes());
+  SmallVector<Value> bytes = readPlanes(body);
+  return extractFieldOfBytes(
+      b, bytes, body.evaluate(b.getAffineDimExpr(fieldLoop)), type);
 }
 
 View Weights::sumTerms(const ProductNest &nest, View input,
                        ArrayRef<unsigned> kept, Type sumType,
                        function_ref<Value(NestBody &, Value, Value)> fn) {
   ImplicitLocOpBuilder &b = nest.b;
-  ProductNest fields = splitBytes(nest, &input);
+  ProductNest fields = splitGroups(nest, &input);
   if (!isPacked() || fields.hasBounds())
     return fields.sum(fields.order, kept, sumType, [&](NestBody &body) {
       Value x = body.read(input);
       return fn(body, x, read(b, body));
     });
 
-  // Each code of a byte has a term and a slice of the input of its own, so its
+  // Each code of a group has a term and a slice of the input of its own, so its
   // shift is a constant. A loop over them takes IREE two to three times as
   // long.
   int64_t dim = llvm::find(input.indices, b.getAffineDimExpr(fieldLoop)) -
@@ -112,7 +139,7 @@ View Weights::sumTerms(const ProductNest &nest, View input,
   SmallVector<Index> sizes = getSizes(b, input.tensor), offsets(sizes.size());
   sizes[dim] = 1;
   input.indices.erase(input.indices.begin() + dim);
-  SmallVector<View> parts(perByte, input);
+  SmallVector<View> parts(perGroup, input);
   for (auto [field, part] : llvm::enumerate(parts)) {
     offsets[dim] = static_cast<int64_t>(field);
     part.tensor = dropUnitDims(b,
@@ -123,10 +150,11 @@ View Weights::sumTerms(const ProductNest &nest, View input,
   auto addTerms = [&](NestBody &body) {
     auto elements = llvm::map_to_vector(
         parts, [&](const View &part) { return body.read(part); });
-    Value byte = body.read(codes), total;
-    for (int64_t field = 0; field < perByte; ++field) {
+    SmallVector<Value> bytes = readPlanes(body);
+    Value total;
+    for (int64_t field = 0; field < perGroup; ++field) {
       Value term =
-          fn(body, elements[field], extractField(b, byte, field, type));
+          fn(body, elements[field], extractFieldOfBytes(b, bytes, field, type));
       total = total ? createSum(b, total, term) : term;
     }
     return total;
@@ -136,12 +164,13 @@ View Weights::sumTerms(const ProductNest &nest, View input,
 
 View Weights::map(const ProductNest &nest,
                   function_ref<Value(NestBody &, Value)> fn) {
-  ProductNest fields = splitBytes(nest);
+  ProductNest fields = splitGroups(nest);
   auto convert = [&](NestBody &body) { return fn(body, read(nest.b, body)); };
   // Upstream could fuse a generic that widens and transposes into a matmul, and
   // then drop the transposition.
   if (!isPacked())
-    return nest.transpose(nest.compute(codes.getLoops(), convert), nest.weight);
+    return nest.transpose(nest.compute(getCodes().getLoops(), convert),
+                          nest.weight);
   View result = fields.compute(fields.weight, convert);
   Loops loops = nest.getFree(nest.weight);
   return nest.getView(mergeDims(nest.b, result.tensor,
@@ -183,4 +212,10 @@ Value Weights::sumInChunks(const ProductNest &nest, Type decodedType,
 bool quant_ops::hasOneRow(const ProductNest &nest) {
   return llvm::all_of(subtract(nest.result, nest.weight),
                       [&](unsigned loop) { return nest.getSize(loop).is(1); });
+}
+
+bool quant_ops::decodesInSum(const ProductNest &nest) {
+  QuantizedTensorType type = nest.product.rhs.type;
+  return hasOneRow(nest) &&
+         !(type && type.getTable() && needsGather(type.getTable()));
 }

@@ -13,22 +13,23 @@ namespace mlir::quant_ops {
 class Weights {
 public:
   /// `codes` is the operand's storage, or a tensor computed from each element
-  /// of it. This splits the blocks of `nest`, and of its `input`.
-  Weights(ProductNest &nest, Value codes, View &input);
+  /// of it. This splits the blocks of `nest`, and of its `inputs`.
+  Weights(ProductNest &nest, Value codes, ArrayRef<View *> inputs);
 
   /// Whether `nest.depth` now counts blocks.
   bool hasBlocks() const { return isSplit; }
   /// The loop over the contracted channels of a block, if there is one.
   Loops getInnerLoops() const { return inner ? Loops{*inner} : Loops(); }
-  const View &getCodes() const { return codes; }
-  bool isPacked() const { return perByte > 1; }
+  /// The codes themselves, which must not be packed.
+  const View &getCodes() const { return llvm::getSingleElement(planes); }
+  bool isPacked() const { return perGroup > 1; }
 
   /// Transposes the codes to the order of `nest.weight`, if they are constant.
   void arrange(const ProductNest &nest);
 
-  /// Returns `nest` with a loop over the codes in a byte, which `read` needs,
+  /// Returns `nest` with a loop over the codes in a group, which `read` needs,
   /// and reshapes `views` to match.
-  ProductNest splitBytes(ProductNest nest, ArrayRef<View *> views = {});
+  ProductNest splitGroups(ProductNest nest, ArrayRef<View *> views = {});
   Value read(ImplicitLocOpBuilder &b, NestBody &body) const;
 
   /// Sums what `fn` makes of an element of `input` and a code, of `type`, over
@@ -47,12 +48,16 @@ public:
                     function_ref<View(const ProductNest &)> sum) const;
 
 private:
-  View codes;
+  SmallVector<Value> readPlanes(NestBody &body) const;
+
+  /// The codes or, if they are packed, a tensor for each byte of a group. Each
+  /// is then an operand with a plain indexing map.
+  SmallVector<View, 1> planes;
   Type type;
   std::optional<unsigned> inner;
   bool isSplit;
-  /// If `codes` are bytes, each holds this many steps of the `inner` loop.
-  int64_t perByte = 1;
+  /// An element of the planes holds this many steps of the `inner` loop.
+  int64_t perGroup = 1;
   unsigned fieldLoop = 0;
 };
 
@@ -65,6 +70,10 @@ inline double countElements(ArrayRef<int64_t> shape) {
 /// Whether `nest` uses each weight just once. It then gains nothing from
 /// holding decoded weights.
 bool hasOneRow(const ProductNest &nest);
+
+/// Whether the generic that sums should also decode the weights: it uses each
+/// just once, and needs no `tensor.extract` for that.
+bool decodesInSum(const ProductNest &nest);
 
 } // namespace mlir::quant_ops
 

@@ -1,5 +1,6 @@
 // Uses each function of the C API, from C.
 
+#include "mlir-c/BuiltinAttributes.h"
 #include "mlir-c/BuiltinTypes.h"
 #include "mlir-c/Pass.h"
 #include "quant-ops-c/QuantOps.h"
@@ -43,10 +44,37 @@ static void printTypes(MlirContext context) {
   }
 }
 
+static void printOffsetAndTable(MlirContext context) {
+  MlirLocation loc = mlirLocationUnknownGet(context);
+  MlirType ui1 = mlirIntegerTypeUnsignedGet(context, 1);
+  MlirType f16 = mlirF16TypeGet(context), f32 = mlirF32TypeGet(context);
+  MlirAttribute grain = mlirQuantOpsPerTensorAttrGet(context), none = {NULL};
+  int64_t shape[] = {2};
+  float entries[] = {-1, 2};
+  MlirAttribute table = mlirDenseElementsAttrFloatGet(
+      mlirRankedTensorTypeGet(1, shape, f32, none), 2, entries);
+  MlirType offset = mlirQuantOpsTensorTypeGetWithOffsetChecked(
+      loc, 1, shape, ui1, grain, f16, f32);
+  MlirType coded = mlirQuantOpsTensorTypeGetWithTableChecked(
+      loc, 1, shape, ui1, grain, table, f32);
+  mlirTypePrint(offset, print, NULL);
+  mlirTypePrint(coded, print, NULL);
+  int consistent =
+      mlirTypeEqual(mlirQuantOpsTensorTypeGetOffsetType(offset), f16) &&
+      mlirTypeIsNull(mlirQuantOpsTensorTypeGetZeroPointType(offset)) &&
+      mlirAttributeIsNull(mlirQuantOpsTensorTypeGetTable(offset)) &&
+      mlirTypeIsNull(mlirQuantOpsTensorTypeGetOffsetType(coded)) &&
+      mlirAttributeEqual(mlirQuantOpsTensorTypeGetTable(coded), table);
+  fprintf(stderr, " %s\n", consistent ? "consistent" : "wrong");
+  mlirQuantOpsTensorTypeGetWithTableChecked(loc, 1, shape, ui1, grain, grain,
+                                            f32);
+}
+
 int main(void) {
   MlirContext context = mlirContextCreate();
   mlirDialectHandleLoadDialect(mlirGetDialectHandle__quant_ops__(), context);
   printTypes(context);
+  printOffsetAndTable(context);
 
   mlirQuantOpsRegisterPasses();
   MlirPassManager pm = mlirPassManagerCreate(context);
