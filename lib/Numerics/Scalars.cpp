@@ -11,6 +11,9 @@ using arith::AtomicRMWKind;
 
 Value quant_ops::createInteger(ImplicitLocOpBuilder &b, Type type,
                                int64_t value) {
+  // Upstream's helper takes any type but an integer for a shaped one.
+  if (type.isIndex())
+    return arith::ConstantIndexOp::create(b, value);
   unsigned width = getScalarWidth(getElementTypeOrSelf(type));
   return createScalarOrSplatConstant(
       b, b.getLoc(), type,
