@@ -12,7 +12,17 @@ import shlex
 import sys
 from pathlib import Path
 
-from harness import contractions, elementwise, exports, graphs, mixed, patterns, raising, runner
+from harness import (
+    contractions,
+    elementwise,
+    exports,
+    graphs,
+    language,
+    mixed,
+    patterns,
+    raising,
+    runner,
+)
 from harness.choices import Choices, shrink
 from harness.program import Program
 
@@ -30,6 +40,7 @@ KINDS = {
         contractions.real_conv,
         contractions.real_matmul,
         contractions.block_layer,
+        language.language_layer,
         graphs.network,
         graphs.storage_ops,
         graphs.unified,

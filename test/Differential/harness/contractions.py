@@ -181,7 +181,7 @@ def any_matmul(c):
 def accumulator_form(p, op, storages=MOSTLY_BYTES):
     c = p.choices
     grain = op.w_axis if c.chance("per channel") else None
-    x_scheme, w_scheme = (operands.scheme(c, g, storages, False) for g in (None, grain))
+    x_scheme, w_scheme = (operands.scheme(c, g, storages, uniform=True) for g in (None, grain))
     x = operands.quantized(p, op.x_shape, x_scheme, False, op.x_fixed, in_range=True)
     is_constant = not c.chance("run-time weights", 4)
     w = operands.quantized(p, op.w_shape, w_scheme, is_constant, op.w_fixed, in_range=True)
@@ -239,6 +239,16 @@ def real_values(v):
     return (oracle.dequantize(v.data, *v.parameters) if v.scheme else v.data).astype(np.float64)
 
 
+def magnitudes(x, w):
+    """What stands for abs(w) in the real form's bound."""
+    table = x.scheme and x.scheme.table
+    has_integers = x.scheme and (x.scheme.is_uniform or table and table.element == "i8")
+    if not (has_integers and w.scheme and w.scheme.has_offset):
+        return np.abs(real_values(w))
+    s, o = (w.scheme.spread(part, w.shape).astype(np.float64) for part in (w.scale, w.zero_point))
+    return np.abs(w.data * s) + np.abs(o)
+
+
 def real_result(op, x, w, bias):
     """The exact result, and as its slack the real form's bound plus what the operands bring."""
     a, b = real_values(x), real_values(w)
@@ -246,7 +256,8 @@ def real_result(op, x, w, bias):
     a_slack, b_slack = (np.broadcast_to(v.slack, v.shape) for v in (x, w))
     magnitude = op.apply(np.abs(a), np.abs(b))
     widest = op.apply(np.abs(a) + a_slack, np.abs(b) + b_slack)
-    slack = widest - magnitude + oracle.real_form_bound(op.products, widest + np.abs(offset))
+    terms = op.apply(np.abs(a) + a_slack, magnitudes(x, w) + b_slack)
+    slack = widest - magnitude + oracle.real_form_bound(op.products, terms + np.abs(offset))
     return tensor(op.apply(a, b) + offset, "f32", op.open_sizes(x.dynamic, w.dynamic), slack=slack)
 
 
@@ -261,9 +272,9 @@ def real_form(p, op):
     if c.chance("bias"):
         data = c.data.standard_normal(op.channels).astype(np.float32)
         bias = operands.source(p, data, "f32", c.chance("constant bias"))
+    y = real_result(op, x, w, bias)
     if c.chance("dequantize first", 3):
         x, w = (elementwise.dequantized(p, v) if v.scheme else v for v in (x, w))
-    y = real_result(op, x, w, bias)
     p.output(p.op(op.op, [x, w, bias], y, op.attributes))
 
 
@@ -293,6 +304,10 @@ def real_matmul(p):
     real_form(p, any_matmul(p.choices))
 
 
+def in_blocks(dims, reduced, size):
+    return tuple(size if axis == reduced else 1 for axis in range(len(dims)))
+
+
 def block_layer(p):
     """A linear layer of a language model, large enough to be lowered to loops."""
     c = p.choices
@@ -300,10 +315,6 @@ def block_layer(p):
     block = c.pick("block", [32, 32, 16, 64])
     k = block * c.pick("blocks", [2, 7, 12, 32, 35]) - c.pick("short", [0, 0, 0, 2, 5])
     op = matrix_product([1] * c.chance("batch"), [], m, k, n, not c.chance("plain", 4))
-
-    def in_blocks(dims, reduced, size):
-        return tuple(size if axis == reduced else 1 for axis in range(len(dims)))
-
     storages = ["i4", "i4", "ui4", "ui4", "i2", "i8", "ui8", "f4E2M1FN"]
     grain = op.w_axis if c.chance("per channel", 5) else in_blocks(op.w_shape, op.w_reduced, block)
     scheme = operands.scheme(c, grain, storages)

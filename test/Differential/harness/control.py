@@ -172,6 +172,7 @@ def call(s, extend):
     given, callee = some_values(s), s.p.callee()
     callee.arguments += named(given, "%arg{}")
     inner = Scope(callee, list(callee.arguments), depth=s.depth + 1)
+    inner.has_more_formats = s.has_more_formats
     extend(inner)
     results = [inner.take()]
     for _ in range(s.c.pick("results", [0, 1, 1, 2])):

@@ -7,7 +7,7 @@ import numpy as np
 from . import formats, operands, oracle
 from .program import tensor
 
-STORAGES = ["i8", "ui8"] + formats.INTEGER_STORAGE + formats.FLOAT_STORAGE + ["i32"]
+STORAGES = ["i8", "ui8"] + formats.INTEGER_STORAGE * 2 + formats.FLOAT_STORAGE + ["i32"] * 2
 REAL_TYPES = ["f32", "f32", "f32", "f16", "bf16"]
 ALL_SCALES = ["plain", "plain", "powers", "negative", "wide", "extreme"]
 
@@ -25,6 +25,12 @@ def output_parts(p, q):
         p.output(p.op("zero_point", [q], operands.parameter(q.zero_point, element, q.scheme, q)))
 
 
+def with_neighbours(points):
+    points = np.asarray(points, np.float32)
+    around = [np.nextafter(points, np.float32(end)) for end in (-np.inf, np.inf)]
+    return np.concatenate([points, *around])
+
+
 def reals_near_codes(c, scheme, s, z, dims):
     """Values on and beside the ties between codes, past both ends, and not finite."""
     low, high = formats.limits(scheme.storage)
@@ -32,7 +38,12 @@ def reals_near_codes(c, scheme, s, z, dims):
     if formats.is_float(scheme.storage):
         steps = steps * 2.0 ** c.data.randint(-20, 2, dims)
     steps = np.where(c.data.random_sample(dims) < 0.5, np.floor(steps) + 0.5, steps)
-    x = (steps - scheme.spread(z and z.data, dims)) * scheme.spread(s.data, dims)
+    if scheme.table:
+        ladder = np.unique(scheme.table.values).astype(np.float64)
+        points = np.float32([*ladder, *(ladder[1:] + ladder[:-1]) / 2, *(ladder[[0, -1]] * 2)])
+        steps = c.data.choice(with_neighbours(points), dims)
+    s, z = scheme.spread(s.data, dims), scheme.spread(z and z.data, dims)
+    x = steps * s + z if scheme.has_offset else (steps - z) * s
     return operands.sprinkle(c, x, operands.SPECIAL_REALS, 0.1)
 
 
@@ -43,10 +54,9 @@ def quantize(p):
     s, z = operands.parameters(p, scheme, like, ALL_SCALES)
     data = formats.round_to(reals_near_codes(c, scheme, s, z, dims), like.element)
     x = p.source(replace(like, data=data), not any(like.dynamic) and c.chance("constant", 5))
-    bounds, attributes = operands.bounds(c, scheme.storage)
-    has_integer_z = not formats.is_float(scheme.storage) and scheme.zero_point != "f32"
-    reciprocal = has_integer_z and c.chance("reciprocal", 4)
-    first = has_integer_z and c.chance("zero point first", 3)
+    bounds, attributes = operands.bounds(c, scheme)
+    reciprocal = scheme.is_uniform and c.chance("reciprocal", 4)
+    first = scheme.is_uniform and c.chance("zero point first", 3)
     attributes += ["reciprocal"] * reciprocal + ["zero_point_first"] * first
     codes = oracle.quantize(x.data, s.data, z and z.data, scheme, bounds, reciprocal, first)
     result = operands.quantized_as(x, codes, scheme, s, z)
@@ -73,9 +83,10 @@ def dynamically_quantized(p, x, scheme, bounds=None, attributes=()):
 
 
 def signed_if_symmetric(scheme):
-    return (
-        scheme if scheme.zero_point else replace(scheme, storage=formats.signless(scheme.storage))
-    )
+    if scheme.zero_point or scheme.table:
+        return scheme
+    storage = "i2" if scheme.storage == "ui1" else formats.signless(scheme.storage)
+    return replace(scheme, storage=storage)
 
 
 def quantize_dynamic(p):
@@ -87,7 +98,7 @@ def quantize_dynamic(p):
         x = operands.sprinkle(c, x, operands.SPECIAL_REALS)
     element = c.pick("real type", REAL_TYPES)
     x = operands.source(p, formats.round_to(x, element), element, c.chance("constant", 6))
-    output_parts(p, dynamically_quantized(p, x, scheme, *operands.bounds(c, scheme.storage)))
+    output_parts(p, dynamically_quantized(p, x, scheme, *operands.bounds(c, scheme)))
 
 
 def given_multipliers(c, q, scheme, s):
@@ -108,7 +119,7 @@ def given_multipliers(c, q, scheme, s):
 
 
 def requantized(p, q, scheme, s, z, rounding=None):
-    bounds, attributes = operands.bounds(p.choices, scheme.storage)
+    bounds, attributes = operands.bounds(p.choices, scheme)
     attributes += [f"rounding = #quant_ops.rounding<{rounding}>"] * bool(rounding)
     given = None
     if rounding and p.choices.chance("given multipliers"):
@@ -125,7 +136,7 @@ def requantize(p):
     grain = operands.granularity(c, len(dims))
     grains = c.pick("sides", [(grain, None), (grain, grain), (None, grain)])
     storages = ["i8", "ui8", "i32", "i32"] + formats.INTEGER_STORAGE
-    source, target = (operands.scheme(c, g, storages, float_zero_points=False) for g in grains)
+    source, target = (operands.scheme(c, g, storages, uniform=True) for g in grains)
     rounding = c.pick("rounding", [None, "single", "double"])
     styles = ["plain", "plain", "powers", "wide"] if rounding else ALL_SCALES
     q = operands.quantized(p, dims, source, c.chance("constant", 6), styles=styles)

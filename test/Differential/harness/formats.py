@@ -12,27 +12,36 @@ class SmallFloat:
     mantissa_bits: int
     # What the top exponent holds: "ieee" (infinity and NaNs), "nan" (one NaN) or "finite".
     top: str
+    # FNUZ: the code of -0 is the one NaN, and the bias is one more.
+    unsigned_zero: bool = False
 
 
 SMALL_FLOATS = {
     "f8E4M3FN": SmallFloat(4, 3, "nan"),
     "f8E4M3": SmallFloat(4, 3, "ieee"),
     "f8E5M2": SmallFloat(5, 2, "ieee"),
+    "f8E4M3FNUZ": SmallFloat(4, 3, "finite", unsigned_zero=True),
+    "f8E5M2FNUZ": SmallFloat(5, 2, "finite", unsigned_zero=True),
+    "f6E2M3FN": SmallFloat(2, 3, "finite"),
+    "f6E3M2FN": SmallFloat(3, 2, "finite"),
     "f4E2M1FN": SmallFloat(2, 1, "finite"),
     "f16": SmallFloat(5, 10, "ieee"),
     "bf16": SmallFloat(8, 7, "ieee"),
 }
 E8M0 = "f8E8M0FNU"
-FLOAT_STORAGE = ["f8E4M3FN", "f8E4M3", "f8E5M2", "f4E2M1FN"]
+FLOAT_STORAGE = [name for name in SMALL_FLOATS if "E" in name]
 INTEGER_STORAGE = ["i8", "ui8", "i4", "ui4", "i16", "ui16", "i2", "ui2"]
+ODD_STORAGE = ["i3", "ui3", "i5", "ui5", "i6", "ui6", "i7", "ui7", "ui1"]
 TARGET_EXPONENT = {
     "f4E2M1FN": 2,
+    "f6E2M3FN": 2,
+    "f6E3M2FN": 4,
     "f8E4M3": 7,
+    "f8E4M3FNUZ": 7,
     "f8E4M3FN": 8,
     "f8E5M2": 15,
-    "i2": 0,
-    "i4": 2,
-    "i8": 6,
+    "f8E5M2FNUZ": 15,
+    **{f"i{bits}": bits - 2 for bits in range(2, 9)},
 }
 
 
@@ -67,14 +76,17 @@ def table(name):
     form = SMALL_FLOATS[name]
     steps, exponents = 2**form.mantissa_bits, 2**form.exponent_bits
     exponent, mantissa = np.divmod(np.arange(exponents * steps), steps)
-    bias = exponents // 2 - 1
+    bias = exponents // 2 - 1 + form.unsigned_zero
     values = (mantissa / steps + (exponent > 0)) * 2.0 ** (np.maximum(exponent, 1) - bias)
     if form.top == "ieee":
         values[-steps:] = np.nan
         values[-steps] = np.inf
     elif form.top == "nan":
         values[-1] = np.nan
-    return np.concatenate([values, -values])
+    values = np.concatenate([values, -values])
+    if form.unsigned_zero:
+        values[len(values) // 2] = np.nan
+    return values
 
 
 def encode(values, name):
@@ -89,6 +101,9 @@ def encode(values, name):
     above = np.clip(np.searchsorted(ladder, size), 1, len(ladder) - 1)
     middle = (ladder[above - 1] + ladder[above]) / 2
     code = np.where((size > middle) | ((size == middle) & (above % 2 == 0)), above, above - 1)
+    if name != E8M0 and SMALL_FLOATS[name].unsigned_zero:
+        code = code + len(half) * (np.signbit(values) & (code > 0))
+        return np.where(np.isnan(values), len(half), code)
     code = code + len(half) * np.signbit(values)
     return np.where(np.isnan(values), len(half) - 1 if np.isnan(half[-1]) else 0, code)
 
@@ -119,7 +134,5 @@ def from_bits(array, name):
 
 def pack(values, name):
     """Row-major, the first element in the lowest bits, the tail zero."""
-    bits = width(name)
-    codes = to_bits(values, name).ravel().astype(np.int64)
-    codes = np.append(codes, np.zeros(-len(codes) % (8 // bits), np.int64))
-    return (codes.reshape(-1, 8 // bits) << np.arange(0, 8, bits)).sum(axis=1)
+    stream = to_bits(values, name).reshape(-1, 1) >> np.arange(width(name)) & 1
+    return np.packbits(stream, bitorder="little").astype(np.int64)

@@ -22,6 +22,11 @@ class Side:
     zero_point: str | None = None
     scale: str = "f32"
     is_constant: bool = False
+    # The type of the offset, and that of a table's entries.
+    offset: str | None = None
+    table: str | None = None
+    # The storage of the scales and offsets, if they are quantized in turn.
+    inner: str | None = None
 
 
 @dataclass(frozen=True)
@@ -111,6 +116,21 @@ DYNAMIC |= {
     for name in ("tokens", "tokens by groups")
     for element in ("bf16", "f16")
 }
+BLOCKS = Side("i8", 32)
+Q4_1 = Side("ui4", 32, scale="f16", is_constant=True, offset="f16")
+Q4_K = replace(Q4_1, scale="f32", offset="f32", inner="ui6")
+IQ4 = Side("ui4", 32, scale="f16", is_constant=True, table="i8")
+SHIPPED = {
+    "blocks by i5": Form(matmul(3, 256), BLOCKS, replace(W4, element="i5", scale="f16")),
+    "blocks by ui1": Form(matmul(3, 256), BLOCKS, replace(W4, element="ui1")),
+    "blocks by offsets": Form(matmul(7, 256), BLOCKS, Q4_1, dynamic=1),
+    "rows by offsets": Form(matmul(3, 256), Side("i8", "token"), Q4_1),
+    "blocks by two levels": Form(matmul(3, 512), BLOCKS, Q4_K),
+    "long blocks by i6": Form(
+        matmul(1, 512), Side("i8", 256), replace(W4, element="i6", grain=16, inner="i8")
+    ),
+    "blocks by a table": Form(matmul(3, 256), BLOCKS, IQ4),
+}
 CPU = "float on the CPU"
 FLOATS = {
     "floats": Form(matmul(3, 64), FLOAT, FLOAT, "float", "no operand is quantized"),
@@ -118,6 +138,8 @@ FLOATS = {
     "float weight": Form(conv(8, 3), U8, FLOAT, "float", "the weight is float"),
     "fp8": Form(matmul(3, 64), Side("f8E4M3FN"), W8, "float", "its codes are floats"),
     "float zero point": Form(matmul(3, 64), Side("i8", zero_point="f32"), W8, "float", "is float"),
+    "fp6": Form(matmul(3, 64), BLOCKS, replace(W4, element="f6E2M3FN"), "float", "are floats"),
+    "float table": Form(matmul(3, 64), BLOCKS, replace(IQ4, table="f32"), "float", "table"),
     "no blocks": Form(matmul(3, 64), I8, replace(W8, grain=1), "float", "with each term"),
     "i16 by i16": Form(matmul(3, 64), I16, Side("i16"), CPU, "codes are too wide"),
     "any zero point": Form(conv(8, 3), Side("i8", zero_point="i32"), W8, CPU, "may be too large"),
@@ -126,7 +148,7 @@ FLOATS = {
     "ui16 by groups": Form(matmul(3, 64), U16, W4, CPU, "may not fit i16"),
 }
 GROUPS = {"bytes": BYTES, "wide": WIDE, "wide-at-run-time": WIDE_AT_RUN_TIME}
-GROUPS |= {"dynamic": DYNAMIC, "floats": FLOATS}
+GROUPS |= {"dynamic": DYNAMIC, "shipped": SHIPPED, "floats": FLOATS}
 
 
 def lopsided(c: Choices, shape: tuple[int, ...], storage: str, axis: int) -> np.ndarray:
@@ -134,7 +156,7 @@ def lopsided(c: Choices, shape: tuple[int, ...], storage: str, axis: int) -> np.
     if formats.is_float(storage):
         return operands.codes(c, shape, storage)
     low, high = formats.limits(storage)
-    inward = c.data.randint(0, (high - low + 1) // 4, shape)
+    inward = c.data.randint(0, (high - low + 4) // 4, shape)
     near = np.where(np.indices(shape)[axis] % 2, low + inward, high - inward)
     return np.where(c.data.random_sample(shape) < 0.1, c.data.randint(low, high + 1, shape), near)
 
@@ -150,13 +172,22 @@ def operand(
     blocks = tuple(block if axis == reduced else 1 for axis in axes)
     grain = {"tensor": None, "channel": kept}.get(side.grain, blocks)
     part = side.zero_point and ("f32" if side.zero_point == "f32" else "i32")
-    scheme = Scheme(side.element, grain, part, side.scale)
+    table = side.table and operands.table(c, formats.width(side.element), side.table)
+    scheme = Scheme(side.element, grain, side.offset or part, side.scale, bool(side.offset), table)
     codes = tensor(lopsided(c, shape, side.element, kept), side.element, opens)
     codes, dims = p.source(codes, side.is_constant), scheme.parameter_shape(shape)
     scales = formats.round_to(c.data.uniform(0.001, 0.01, dims), side.scale)
     is_chosen = side.grain != "tensor" and not side.is_constant
-    s = p.source(operands.parameter(scales, side.scale, scheme, codes), not is_chosen)
-    z = None
+
+    def define(data, element):
+        value = operands.parameter(data, element, scheme, codes)
+        if not side.inner:
+            return p.source(value, not is_chosen)
+        inner = Scheme(side.inner, (1, 256 // side.grain), None, "f16")
+        return operands.in_two_levels(p, value, inner, not is_chosen)
+
+    s = define(scales, side.scale)
+    z = side.offset and define(formats.round_to(-8 * scales, side.offset), side.offset)
     if side.zero_point:
         low, high = formats.limits(side.element)
         middle = c.data.randint(low + (high - low) // 3, high - (high - low) // 3, dims)

@@ -37,7 +37,7 @@ def fitted(p, x, scheme):
 
 def quantized(p, x, scheme, s, z, steps=0.0):
     """`steps` is how much further than the slack of `x` the passes may move it."""
-    bounds, attributes = operands.bounds(p.choices, scheme.storage)
+    bounds, attributes = operands.bounds(p.choices, scheme)
     slack = x.slack + 2 * upstream.EPSILON * np.abs(x.data)
     slack = slack + steps * np.abs(scheme.spread(s.data, x.shape))
     low, codes, high = (

@@ -80,7 +80,7 @@ def choose_commands(p):
 
 def mixed(p):
     choose_commands(p)
-    c, s = p.choices, Scope(p)
+    c, s = p.choices, Scope(p, has_more_formats=p.choices.chance("more formats", 3))
     shape = [operands.size(c, "size", SIZES[:-1]) for _ in range(c.pick("rank", [1, 2, 2, 3]))]
     data = np.float32(c.data.randint(-9, 10, shape))
     s.values.append(p.argument(tensor(data, "f32", p.open_sizes(data))))

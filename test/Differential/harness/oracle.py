@@ -14,15 +14,46 @@ np.seterr(all="ignore")
 
 
 @dataclass(frozen=True)
+class Table:
+    """The number that each code selects."""
+
+    element: str
+    entries: tuple
+
+    @property
+    def values(self):
+        return np.array(self.entries, f32)
+
+    def nearest(self, x):
+        """The code of the nearest entry, the lowest on a tie. Distances are exact."""
+        ladder, codes = np.unique(self.values, return_index=True)
+        x = np.clip(np.where(np.isnan(x), f32(0), x), ladder[0], ladder[-1])
+        above = np.searchsorted(ladder, x)
+        below = np.maximum(above - 1, 0)
+        excess = np.vectorize(lambda v, a, b: math.fsum([v, v, -a, -b]), otypes=[float])
+        side = excess(x, ladder[below], ladder[above])
+        tie = np.minimum(codes[below], codes[above])
+        return np.select([side < 0, side > 0], [codes[below], codes[above]], tie)
+
+
+@dataclass(frozen=True)
 class Scheme:
     """A quantized type without its shape."""
 
     storage: str
     # None, an axis, or a tuple of block sizes in which None is the whole dimension.
     granularity: None | int | tuple = None
-    # "i32", "f32", or None when symmetric.
+    # The type of the zero point or of the offset, or None when symmetric.
     zero_point: str | None = "i32"
     scale: str = "f32"
+    has_offset: bool = False
+    table: Table | None = None
+
+    @property
+    def is_uniform(self):
+        """Whether a value is its scale times the difference of two integers."""
+        is_integer = not formats.is_float(self.storage) and not self.table
+        return is_integer and self.zero_point in ("i32", None)
 
     def blocks(self, rank):
         if isinstance(self.granularity, tuple):
@@ -65,6 +96,10 @@ def quantize(x, s, z, scheme, bounds=None, reciprocal=False, zero_point_first=Fa
     low, high = bounds or formats.limits(scheme.storage)
     if formats.is_float(scheme.storage):
         return formats.round_to(np.clip(x / s, low, high), scheme.storage)
+    if scheme.table:
+        return scheme.table.nearest(x / s)
+    if scheme.has_offset:
+        return np.clip(round_to_integer((x - z.astype(f32)) / s), low, high)
     if scheme.zero_point == "f32":
         product = x * np.where(s == 0, f32(1), f32(1) / s)
         return np.clip(
@@ -78,6 +113,10 @@ def quantize(x, s, z, scheme, bounds=None, reciprocal=False, zero_point_first=Fa
 
 def dequantize(q, s, z, scheme):
     s, z = scheme.spread(s, q.shape).astype(f32), scheme.spread(z, q.shape)
+    if scheme.table:
+        return np.asarray(scheme.table.values[q] * s)
+    if scheme.has_offset:
+        return np.asarray(q.astype(f32) * s + z.astype(f32))
     in_float = formats.is_float(scheme.storage) or scheme.zero_point == "f32"
     return np.asarray((q.astype(f32) - z.astype(f32) if in_float else (q - z).astype(f32)) * s)
 
@@ -91,8 +130,12 @@ def finite_extremes(x, scheme):
     return (np.where(np.isinf(a), f32(0), a).reshape(shape) for a in (least, most))
 
 
+def stored(x, element):
+    return formats.round_to(np.clip(x, *formats.limits(element)), element)
+
+
 def choose_parameters(x, scheme, bounds=None):
-    """The scale and zero point of quantize_dynamic."""
+    """The scale, and the zero point or the offset, of quantize_dynamic."""
     least, most = finite_extremes(np.asarray(x, f32), scheme)
     low, high = bounds or formats.limits(scheme.storage)
     largest = np.maximum(np.abs(least), np.abs(most))
@@ -102,9 +145,13 @@ def choose_parameters(x, scheme, bounds=None):
         return np.asarray(2.0 ** np.where(largest == 0, -126, exponent), f32), None
     if scheme.zero_point == "i32":
         least, most = np.minimum(least, f32(0)), np.maximum(most, f32(0))
+    if scheme.table:
+        high = np.abs(scheme.table.values).max()
     s = (most - least) / f32(high - low) if scheme.zero_point else largest / f32(high)
-    s = formats.round_to(np.clip(s, *formats.limits(scheme.scale)), scheme.scale)
+    s = stored(s, scheme.scale)
     s = np.where(s == 0, f32(1), s)
+    if scheme.has_offset:
+        return s, stored(least - f32(low) * s, scheme.zero_point)
     z = np.asarray(f32(low) - least / s)
     return s, {None: None, "f32": z, "i32": np.clip(round_to_integer(z), low, high)}[
         scheme.zero_point

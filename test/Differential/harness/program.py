@@ -49,8 +49,16 @@ def scheme_text(scheme):
         parts.append(f"per_block<{', '.join(str(b or '*') for b in scheme.granularity)}>")
     elif scheme.granularity is not None:
         parts.append(f"per_channel<{scheme.granularity}>")
-    parts += {None: ["symmetric"], "f32": ["zero_point = f32"], "i32": []}[scheme.zero_point]
-    return ", ".join(parts + ([] if scheme.scale == "f32" else [f"scale = {scheme.scale}"]))
+    if scheme.has_offset:
+        parts.append(f"offset = {scheme.zero_point}")
+    else:
+        parts += {None: ["symmetric"], "f32": ["zero_point = f32"], "i32": []}[scheme.zero_point]
+    if scheme.scale != "f32":
+        parts.append(f"scale = {scheme.scale}")
+    if table := scheme.table:
+        entries = literal(table.values, table.element)
+        parts.append(f"table = dense<{entries}> : tensor<{len(table.entries)}x{table.element}>")
+    return ", ".join(parts)
 
 
 def static(data):
@@ -82,7 +90,9 @@ def literal(data, element):
     bits = formats.to_bits(data, element)
     if formats.is_float(element):
         return f"0x{int(bits):X}"
-    return str(formats.from_bits(bits, formats.signless(element)) if element != "i64" else data)
+    if element in ("i64", "ui1"):
+        return str(data)
+    return str(formats.from_bits(bits, formats.signless(element)))
 
 
 def carrier(element):
@@ -154,7 +164,10 @@ class Program:
         value = replace(value, dynamic=static(data))
         if formats.width(element) < 8 and self.choices.chance("packed"):
             return self.unpack(value, self.constant)
-        blob = formats.to_bits(data, element).tobytes().hex()
+        bits = formats.to_bits(data, element)
+        # MLIR keeps eight elements of i1 in a byte.
+        bits = np.packbits(bits, bitorder="little") if element == "ui1" else bits
+        blob = bits.tobytes().hex()
         if data.size <= 16:
             text = f"dense<{literal(data, element) if data.size else ''}>"
         elif formats.width(element) >= 8 and self.choices.chance("resource", 3):
@@ -192,7 +205,7 @@ class Program:
         """Returns `value` from the function, in a type that a .npy file can hold."""
         element, bits = value.element, formats.width(value.element)
         packed = bits < 8 and value.dynamic is not None and self.choices.chance("packed")
-        if packed and not formats.is_float(element) and not np.any(value.slack):
+        if packed and not np.any(value.slack):
             data = formats.pack(value.data, element)
             return self.output(self.op("pack", [value], tensor(data, "ui8", (any(value.dynamic),))))
         held = value

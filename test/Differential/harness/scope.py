@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from . import elementwise, formats, operands, oracle, upstream
-from .oracle import Scheme
+from .oracle import Scheme, Table
 from .program import Program, Value, scalar, tensor
 
 SIZES = [2, 1, 3, 3, 4, 4, 5, 6, 9, 17]
@@ -27,6 +27,8 @@ class Scope:
     # The counter of the innermost loop.
     counter: Value | None = None
     depth: int = 0
+    # Whether to draw odd widths, offsets, tables and scales in two levels.
+    has_more_formats: bool = False
 
     @property
     def c(self):
@@ -117,11 +119,21 @@ class Scope:
         body = ["%y = arith.negf %a : f32"]
         return upstream.generic(self.p, [x], self.empty(x), replace(x, data=-x.data), body)
 
-    def scheme(self, rank=0):
+    def scheme(self, rank=0, uniform=False):
         """With a rank, it may have several scales."""
         grain = operands.granularity(self.c, rank) if self.c.chance("several scales") else None
         storage = self.c.pick("storage", ["i8", "ui8", "i8", "ui8", "i4"])
-        is_symmetric = storage != "ui8" and self.c.chance("symmetric")
+        if self.has_more_formats:
+            storage = self.c.pick("odd storage", [storage, *formats.ODD_STORAGE])
+            kind = "uniform" if uniform else self.c.pick("kind", ["uniform", "offset", "table"])
+            if kind == "offset":
+                return Scheme(storage, grain, "f32", has_offset=True)
+            if kind == "table":
+                bits = min(formats.width(storage), 4)
+                entries = tuple(self.c.data.permutation(24)[: 2**bits] - 12)
+                table = Table(self.c.pick("entry type", ["i8", "f32"]), entries)
+                return Scheme(f"ui{bits}", grain, None, table=table)
+        is_symmetric = storage[0] != "u" and self.c.chance("symmetric")
         return Scheme(storage, grain, None if is_symmetric else "i32")
 
     def parameters(self, scheme, like):
@@ -129,11 +141,16 @@ class Scope:
         dims, is_constant = scheme.parameter_shape(like.shape), not self.c.chance("run-time", 3)
         s = np.asarray(2.0 ** self.c.data.randint(-2, 2, dims), np.float32)
         z = self.c.data.randint(0, 4, dims) + (126 if scheme.storage == "ui8" else -2)
+        z = np.float32(-z) if scheme.has_offset else np.clip(z, *formats.limits(scheme.storage))
 
         def define(data, element):
-            return self.p.source(operands.parameter(data, element, scheme, like), is_constant)
+            value = operands.parameter(data, element, scheme, like)
+            if dims and element == "f32" and self.has_more_formats and self.c.chance("two levels"):
+                inner = Scheme("f8E5M2", None, None, formats.E8M0)
+                return operands.in_two_levels(self.p, value, inner, is_constant)
+            return self.p.source(value, is_constant)
 
-        return define(s, "f32"), scheme.zero_point and define(z, "i32")
+        return define(s, "f32"), scheme.zero_point and define(z, scheme.zero_point)
 
     def codes(self, shape, scheme):
         low, high = formats.limits(scheme.storage)

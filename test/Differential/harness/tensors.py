@@ -336,11 +336,11 @@ def quantize_dynamic(s, x):
 
 def product(s, x, op):
     is_real, grain = s.c.chance("real form"), op.w_axis if s.c.chance("per channel") else None
-    w = s.codes(op.w_shape, replace(s.scheme(), granularity=grain))
+    w = s.codes(op.w_shape, replace(s.scheme(uniform=not is_real), granularity=grain))
     if not is_real and s.c.chance("chosen at run time", 3):
-        x = elementwise.dynamically_quantized(s.p, x, s.scheme())
+        x = elementwise.dynamically_quantized(s.p, x, s.scheme(uniform=True))
     else:
-        x = s.quantized(x, s.scheme())
+        x = s.quantized(x, s.scheme(uniform=not is_real))
     dynamic = op.open_sizes(x.dynamic, w.dynamic)
     if is_real:
         data = np.float32(op.apply(*map(contractions.real_values, (x, w))))
