@@ -57,6 +57,22 @@ def ApplyShareQParamsPatternsOp
   let summary = "The patterns of --quant-ops-share-qparams";
 }
 
+def ApplyQuantizeActivationsPatternsOp
+    : QuantOps_PatternsOp<"quantize_activations", ""> {
+  let summary = "The pattern of --quant-ops-quantize-activations";
+  let arguments = (ins
+    DefaultValuedOptionalAttr<
+        ConfinedAttr<I64Attr, [IntNonNegative, IntMaxValue<2147483647>]>,
+        "0">:$block_size,
+    UnitAttr:$per_row);
+  let extraClassDefinition = [{
+    void $cppClass::populatePatterns(::mlir::RewritePatternSet &patterns) {
+      populateQuantizeActivationsPatterns(
+          patterns, {static_cast<int64_t>(getBlockSize()), getPerRow()});
+    }
+  }];
+}
+
 def ApplyLinalgToQuantOpsPatternsOp
     : QuantOps_PatternsOp<"raise", "populateLinalgToQuantOpsPatterns"> {
   let summary = "The patterns of --convert-linalg-to-quant-ops";

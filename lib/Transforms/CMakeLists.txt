@@ -1,4 +1,5 @@
 add_quant_ops_library(Transforms
+  Activations/QuantizeActivations.cpp
   CleanUp/CleanUp.cpp
   CleanUp/MergeEqualOps.cpp
   CleanUp/Patterns.cpp

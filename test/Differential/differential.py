@@ -41,6 +41,7 @@ KINDS = {
         contractions.real_matmul,
         contractions.block_layer,
         language.language_layer,
+        language.quantized_activations,
         graphs.network,
         graphs.storage_ops,
         graphs.unified,

@@ -64,6 +64,36 @@ def ShareQParamsPass : Pass<"quant-ops-share-qparams"> {
   ];
 }
 
+def QuantizeActivationsPass : Pass<"quant-ops-quantize-activations"> {
+  let summary = "Quantize the inputs of weight-only products to i8 at run time";
+  let description = [{
+    Fuses, and then gives each product of a float input and a quantized weight a
+    `quantize_dynamic` of that input to symmetric i8 with f32 scales, so that it
+    runs on integer products. Products of one input share it, if their blocks
+    agree. A weight that is dequantized to f16 or bf16 is no longer rounded to it.
+
+    | Op | A scale for each |
+    |---|---|
+    | `matmul` | block of a row. By default the blocks are those of the weight along `K`, or whole rows if it has none |
+    | `conv`, `conv_transpose` | image of the batch, whatever the options |
+
+    A product that would still multiply floats is left alone, with a remark. So
+    are those with float codes, a float zero point or a table of f32.
+
+    Each activation moves by at most `m / 253.9`, where `m` is the greatest
+    magnitude that shares its scale, provided that `m` is 0 or at least 2^-119. So
+    a result moves by at most `sum (m / 253.9) * abs(w)`, besides the bound of the
+    real form. A NaN counts as 0 and an infinity saturates, so neither reaches the
+    result.
+  }];
+  let options = [
+    Option<"blockSize", "block-size", "int64_t", "0",
+           "The number of activations that share a scale; 0 follows the weight">,
+    Option<"perRow", "per-row", "bool", "false",
+           "Give each row one scale, whatever the weight's blocks">
+  ];
+}
+
 def ChannelsLastPass : Pass<"quant-ops-channels-last"> {
   let summary = "Make quantized convolutions channels-last, and cancel transposes";
   let description = [{

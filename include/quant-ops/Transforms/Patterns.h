@@ -9,6 +9,8 @@
 #ifndef QUANT_OPS_TRANSFORMS_PATTERNS_H
 #define QUANT_OPS_TRANSFORMS_PATTERNS_H
 
+#include <cstdint>
+
 namespace mlir {
 class DialectRegistry;
 class RewritePatternSet;
@@ -32,6 +34,20 @@ void populateExcessPrecisionPatterns(RewritePatternSet &patterns);
 /// The patterns of `--quant-ops-share-qparams`, without `unify`. They move the
 /// ops that implement `StorageOpInterface` onto storage.
 void populateShareQParamsPatterns(RewritePatternSet &patterns);
+
+/// Which activations in a row of a `matmul` share a scale.
+struct ActivationBlocks {
+  /// So many, below 2^31. With 0, those that meet one block of the weight.
+  int64_t size = 0;
+  /// All of them, whatever `size` is.
+  bool perRow = false;
+};
+
+/// The pattern of `--quant-ops-quantize-activations`, which changes values. It
+/// takes a weight that is quantized or comes straight from a `dequantize`. The
+/// pass finds more, by applying those of fusion too.
+void populateQuantizeActivationsPatterns(RewritePatternSet &patterns,
+                                         ActivationBlocks blocks = {});
 
 } // namespace quant_ops
 } // namespace mlir

@@ -1,5 +1,6 @@
 """Linear layers of language models, with weights in the formats that such models ship in."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -153,3 +154,60 @@ def language_layer(p):
     if c.chance("dequantize first", 5):
         w = elementwise.dequantized(p, w)
     p.output(p.op(op.op, [x, w, bias], y, op.attributes))
+
+
+def stays_float(w, op, block):
+    """Whether the products of `w` and of i8 in such blocks cannot be integer."""
+    table, run = w.scheme.table, w.scheme.blocks(2)[op.w_reduced]
+    has_integers = w.scheme.is_uniform or w.scheme.has_offset or table and table.element == "i8"
+    is_split = run and (run < op.products or w.dynamic[op.w_reduced])
+    return not has_integers or is_split and math.gcd(run, block or 0) == 1
+
+
+def check_quantized(p, op, x, w, weight, scheme):
+    """The product must be that of the activations' codes, and within the pass's bound of that of
+    the activations. `weight` is `w` or its dequantize."""
+    s, _ = oracle.choose_parameters(x.data, scheme)
+    codes = replace(x, data=oracle.quantize(x.data, s, None, scheme), scheme=scheme, scale=s)
+    bias = draw_bias(p, op)
+    y = contractions.real_result(op, codes, w, bias)
+    y = p.op(op.op, [x, weight, bias], y, op.attributes)
+    p.output(y)
+    largest = np.maximum(*map(np.abs, oracle.finite_extremes(x.data, scheme)))
+    moved = op.apply(scheme.spread(largest, x.shape) / 253.9, np.abs(contractions.real_values(w)))
+    p.output(replace(y, data=contractions.real_result(op, x, w, bias).data, slack=y.slack + moved))
+
+
+def quantized_convolution(p):
+    c = p.choices
+    op = contractions.any_convolution(c, c.chance("transposed", 3))
+    grain = op.w_axis if c.chance("per channel") else None
+    w = operands.quantized(
+        p, op.w_shape, operands.scheme(c, grain, ["i8", "ui8", "i4"], True), True
+    )
+    sizes = 2.0 ** c.data.randint(-4, 4, op.x_shape[:1] + (1,) * (len(op.x_shape) - 1))
+    x = operands.source(p, np.float32(c.data.standard_normal(op.x_shape) * sizes), "f32")
+    check_quantized(p, op, x, w, w, Scheme("i8", 0, None))
+
+
+def quantized_activations(p):
+    """Weight-only products of one input, through --quant-ops-quantize-activations."""
+    c = p.choices
+    option = c.pick("option", ["", "", "per-row", "block-size=32", "block-size=256"])
+    p.passes = [f"--quant-ops-quantize-activations{'=' * bool(option)}{option}"]
+    if c.chance("convolution", 5):
+        return quantized_convolution(p)
+    form, op = draw_layer(c)
+    x = activations(p, op, c.pick("real type", elementwise.REAL_TYPES))
+    for _ in range(c.pick("products", [1, 1, 2])):
+        w = weight(p, form, op.w_shape, op.w_reduced, not c.chance("run-time weights", 4))
+        block = {"": form.block, "per-row": None}.get(option, option.partition("=")[2])
+        block = block and int(block)
+        if stays_float(w, op, block):
+            y = contractions.real_result(op, x, w, None)
+            p.output(p.op(op.op, [x, w], y, op.attributes))
+        else:
+            real = c.pick("dequantized to", [None, None, "f32", "bf16"])
+            scheme = Scheme("i8", in_blocks(op.x_shape, op.x_reduced, block), None)
+            check_quantized(p, op, x, w, elementwise.dequantized(p, w, real) if real else w, scheme)
+        form = KNOWN[c.pick("format", KNOWN)]

@@ -31,6 +31,30 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 
+  transform.named_sequence @quantize_activations(%root: !transform.any_op {transform.readonly}) {
+    transform.apply_patterns to %root {
+      transform.apply_patterns.quant_ops.fuse_qdq
+      transform.apply_patterns.quant_ops.quantize_activations
+    } : !transform.any_op
+    transform.yield
+  }
+
+  transform.named_sequence @quantize_rows(%root: !transform.any_op {transform.readonly}) {
+    transform.apply_patterns to %root {
+      transform.apply_patterns.quant_ops.fuse_qdq
+      transform.apply_patterns.quant_ops.quantize_activations {per_row}
+    } : !transform.any_op
+    transform.yield
+  }
+
+  transform.named_sequence @quantize_blocks(%root: !transform.any_op {transform.readonly}) {
+    transform.apply_patterns to %root {
+      transform.apply_patterns.quant_ops.fuse_qdq
+      transform.apply_patterns.quant_ops.quantize_activations {block_size = 32}
+    } : !transform.any_op
+    transform.yield
+  }
+
   transform.named_sequence @lower(%root: !transform.any_op {transform.consumed}) {
     transform.apply_conversion_patterns to %root {
       transform.apply_conversion_patterns.quant_ops.elements
