@@ -9,6 +9,7 @@ add_quant_ops_library(Files
 
 # What the tools that import, compile or run a program need.
 add_quant_ops_library(Driver
+  ActivationFlags.cpp
   CheckLayers.cpp
   Npy.cpp
   Run.cpp

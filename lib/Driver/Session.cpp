@@ -67,8 +67,9 @@ static LogicalResult printAtName(Diagnostic &diagnostic) {
   return success();
 }
 
-Session::Session()
-    : context(getRegistry(), MLIRContext::Threading::DISABLED),
+Session::Session(onnx::ImportOptions importOptions)
+    : importOptions(importOptions),
+      context(getRegistry(), MLIRContext::Threading::DISABLED),
       sources(std::make_shared<llvm::SourceMgr>()),
       diagnostics(*sources, &context) {
   // Composites arrive in generic form, from a dialect that is not linked.
@@ -91,7 +92,7 @@ Session::load(StringRef path,
   if (format == Format::Onnx || path.ends_with_insensitive(".onnx") ||
       content.starts_with("\x08")) {
 #if QUANT_OPS_ENABLE_ONNX
-    return onnx::importModel(content, path, context, bindInputs);
+    return onnx::importModel(content, path, context, bindInputs, importOptions);
 #else
     return createStringError(path +
                              ": this build cannot read ONNX; configure it with "

@@ -28,7 +28,7 @@ LogicalResult applyPassFlags(PassManager &pm);
 /// A context with every dialect, whose diagnostics go to standard error.
 class Session {
 public:
-  Session();
+  explicit Session(onnx::ImportOptions importOptions = {});
 
   enum class Format : uint8_t { Any, Onnx };
 
@@ -40,6 +40,7 @@ public:
        Format format = Format::Any);
 
 private:
+  onnx::ImportOptions importOptions;
   MLIRContext context;
   std::shared_ptr<llvm::SourceMgr> sources;
   SourceMgrDiagnosticHandler diagnostics;

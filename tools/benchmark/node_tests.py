@@ -21,7 +21,7 @@ QUANTIZATION = "quantizelinear|qlinear|convinteger|matmulinteger"
 WRAPPED = "passed but for stored values that wrap around, where the spec and we saturate"
 # What the importer says of a test that is past a limit that the docs give.
 LIMITS = {
-    "is not supported; nor are strings": "strings, FNUZ floats",
+    "is not supported; nor are strings": "strings",
     "only tensors are supported": "sequences, optionals",
     "SequenceConstruct": "sequences, optionals",
     "saturate = 0": "casts to e8m0 or without saturation",

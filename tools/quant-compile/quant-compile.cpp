@@ -1,6 +1,7 @@
 //===- quant-compile.cpp - Writes an object file and a header -------------===//
 
 #include "Analysis/Names.h"
+#include "Driver/ActivationFlags.h"
 #include "Driver/Files.h"
 #include "Driver/Progress.h"
 #include "Driver/Session.h"
@@ -56,6 +57,7 @@ struct Flags {
   cl::opt<bool> integerOnly{"integer-only", cat,
                             cl::desc("Leave no float arithmetic between the "
                                      "first quantize and the last dequantize")};
+  ActivationFlags activations{cat};
   cl::opt<bool> report{
       "report", cat, cl::desc("Print a table of the layers and their kernels")};
 };
@@ -91,6 +93,8 @@ load(const Flags &flags, Session &session, Signature &signature) {
   if (Error error = prepareEntry(**module, flags.function).moveInto(signature))
     return error;
   insertRuntimeChecks(**module);
+  if (Error error = flags.activations.apply(**module))
+    return error;
   if (needsShapes)
     if (Error error = applyShapesToEntry(flags, *module, signature))
       return error;
@@ -152,7 +156,7 @@ static Error run(const Flags &flags) {
   if (flags.threads != 1)
     reportWarning("--threads=" + Twine(flags.threads) +
                   " is ignored: code from quant-compile runs on one thread");
-  Session session;
+  Session session(flags.activations.getImportOptions());
   Signature signature;
   Expected<OwningOpRef<ModuleOp>> module = load(flags, session, signature);
   if (!module)

@@ -1,5 +1,6 @@
 //===- quant-run.cpp - Runs a program on arrays ---------------------------===//
 
+#include "Driver/ActivationFlags.h"
 #include "Driver/Files.h"
 #include "Driver/Npy.h"
 #include "Driver/Progress.h"
@@ -52,6 +53,7 @@ struct Flags {
       "features", cat, cl::desc("CPU features to add or remove: +a,-b")};
   cl::opt<bool> integerOnly{"integer-only", cat,
                             cl::desc("Compute as quant-compile's flag does")};
+  ActivationFlags activations{cat};
   cl::opt<bool> noSpecialize{
       "no-specialize", cat,
       cl::desc("Keep dynamic sizes, rather than compile for the inputs'")};
@@ -96,7 +98,8 @@ static Expected<Array> readArray(StringRef path, GuardPages guard) {
 namespace {
 class Driver {
 public:
-  explicit Driver(const Flags &flags) : flags(flags) {}
+  explicit Driver(const Flags &flags)
+      : flags(flags), session(flags.activations.getImportOptions()) {}
   Error run();
 
 private:
@@ -221,6 +224,8 @@ Error Driver::prepare() {
   options.configurePasses = applyPassFlags;
 
   insertRuntimeChecks(*module);
+  if (Error error = flags.activations.apply(*module))
+    return error;
   if (!flags.noSpecialize)
     specialize(module, llvm::map_to_vector(inputs, [](const Array &array) {
                  return array.getShape();

@@ -1,5 +1,6 @@
 //===- quant-translate.cpp - Imports ONNX models --------------------------===//
 
+#include "Driver/ActivationFlags.h"
 #include "Driver/Files.h"
 #include "Driver/Session.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -24,6 +25,7 @@ struct Flags {
   cl::opt<bool> bytecode{"emit-bytecode", cat,
                          cl::desc("Write MLIR bytecode rather than text")};
   ShapeFlags shapes{cat};
+  ImportFlags import{cat};
 };
 } // namespace
 
@@ -39,7 +41,7 @@ static Error write(ModuleOp module, raw_ostream &os, bool asBytecode) {
 static Error run(const Flags &flags) {
   if (Error error = checkOutputPaths({flags.output}, flags.file))
     return error;
-  Session session;
+  Session session(flags.import.getImportOptions());
   llvm::Expected<OwningOpRef<ModuleOp>> module = session.load(
       flags.file,
       [&](MutableArrayRef<ModelInput> inputs) {

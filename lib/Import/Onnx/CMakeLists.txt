@@ -7,6 +7,7 @@ add_quant_ops_library(ImportOnnx
   Model.cpp
   Node.cpp
   Ops/Activations.cpp
+  Ops/BlockQuantized.cpp
   Ops/Elementwise.cpp
   Ops/Indexing.cpp
   Ops/Movement.cpp
@@ -18,7 +19,7 @@ add_quant_ops_library(ImportOnnx
   Ops/Resize.cpp
   Ops/Shapes.cpp
   TensorReader.cpp
-  LINK_LIBS QuantOps::Analysis QuantOps::ImportCommon
+  LINK_LIBS QuantOps::ImportCommon QuantOps::Transforms
     ${ONNX_PROTO_LIBRARY} ${ONNX_PROTOBUF_LIBRARY})
 
 target_include_directories(QuantOpsImportOnnx SYSTEM PRIVATE ${ONNX_INCLUDE_DIR})

@@ -107,8 +107,8 @@ static Error resolveSizes(MutableArrayRef<Input> inputs, Location loc) {
 namespace {
 class GraphImporter {
 public:
-  GraphImporter(func::FuncOp function, int64_t opset)
-      : function(function), opset(opset),
+  GraphImporter(func::FuncOp function, int64_t opset, ImportOptions options)
+      : function(function), opset(opset), options(options),
         b(function.getLoc(), function.getContext()) {
     b.setInsertionPointToStart(function.addEntryBlock());
   }
@@ -125,6 +125,7 @@ private:
 
   func::FuncOp function;
   int64_t opset;
+  ImportOptions options;
   LayerBuilder b;
   /// The names of one graph, which hide those of the graphs around it.
   struct Scope {
@@ -134,8 +135,8 @@ private:
   };
   SmallVector<Scope> scopes;
 
-  Interpreter::Options options{maxEvaluated, SIZE_MAX, /*keepsSteps=*/true};
-  Interpreter constants{options}, shapes{options};
+  Interpreter::Options evaluation{maxEvaluated, SIZE_MAX, /*keepsSteps=*/true};
+  Interpreter constants{evaluation}, shapes{evaluation};
 };
 } // namespace
 
@@ -198,7 +199,7 @@ LogicalResult GraphImporter::convertIf(Node &node) {
 
 LogicalResult GraphImporter::convert(const NodeDescription &description) {
   b.setLoc(NameLoc::get(b.getStringAttr(description.name)));
-  Node node(description, opset, b, constants, shapes);
+  Node node(description, opset, options, b, constants, shapes);
   for (const std::string &name : description.inputs)
     if (failed(lookUp(name, node.inputs)))
       return failure();
@@ -271,7 +272,8 @@ LogicalResult GraphImporter::run(const Graph &graph) {
 
 llvm::Expected<OwningOpRef<ModuleOp>>
 onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
-                  function_ref<Error(MutableArrayRef<Input>)> bindInputs) {
+                  function_ref<Error(MutableArrayRef<Input>)> bindInputs,
+                  ImportOptions options) {
   context
       .loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
                    func::FuncDialect, linalg::LinalgDialect, math::MathDialect,
@@ -290,7 +292,7 @@ onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
   OpBuilder b(module->getBodyRegion());
   auto function =
       func::FuncOp::create(b, loc, "main", b.getFunctionType({}, {}));
-  if (failed(GraphImporter(function, model->opset).run(model->graph)))
+  if (failed(GraphImporter(function, model->opset, options).run(model->graph)))
     return createStringError("");
   return module;
 }

@@ -22,12 +22,18 @@ struct Input {
   std::optional<ArrayRef<char>> bytes;
 };
 
+struct ImportOptions {
+  /// Keeps the activations of `MatMulNBits` float, whatever the model permits.
+  bool ignoreAccuracyLevel = false;
+};
+
 /// Imports `content` as a function `main` with static shapes. `bindInputs` may
 /// refine the inputs; a size that it leaves open is 1, with a warning. Faults
 /// in a node are diagnostics at its name, and the error then has no message.
 llvm::Expected<OwningOpRef<ModuleOp>>
 importModel(StringRef content, StringRef path, MLIRContext &context,
-            function_ref<llvm::Error(MutableArrayRef<Input>)> bindInputs);
+            function_ref<llvm::Error(MutableArrayRef<Input>)> bindInputs,
+            ImportOptions options = {});
 
 } // namespace mlir::quant_ops::onnx
 

@@ -17,10 +17,10 @@ const OpImporter *onnx::findImporter(StringRef opType) {
   static const auto ops = [] {
     llvm::StringMap<const OpImporter *> table;
     for (ArrayRef<OpImporter> family :
-         {getActivationOps(), getElementwiseOps(), getIndexingOps(),
-          getMovementOps(), getQuantizedOps(), getPoolingOps(), getProductOps(),
-          getQuantizationOps(), getReductionOps(), getResizeOps(),
-          getShapeOps()})
+         {getActivationOps(), getBlockQuantizedOps(), getElementwiseOps(),
+          getIndexingOps(), getMovementOps(), getQuantizedOps(),
+          getPoolingOps(), getProductOps(), getQuantizationOps(),
+          getReductionOps(), getResizeOps(), getShapeOps()})
       for (const OpImporter &op : family)
         table[op.opType] = &op;
     return table;

@@ -34,6 +34,7 @@ struct OpImporter {
 };
 
 ArrayRef<OpImporter> getActivationOps();
+ArrayRef<OpImporter> getBlockQuantizedOps();
 ArrayRef<OpImporter> getElementwiseOps();
 ArrayRef<OpImporter> getIndexingOps();
 ArrayRef<OpImporter> getMovementOps();
@@ -52,10 +53,10 @@ const OpImporter *findImporter(StringRef opType);
 /// an error, so none can be ignored by mistake.
 class Node {
 public:
-  Node(const NodeDescription &description, int64_t opset, LayerBuilder &b,
-       Interpreter &constants, Interpreter &shapes)
-      : b(b), opset(opset), description(description), constants(constants),
-        shapes(shapes) {}
+  Node(const NodeDescription &description, int64_t opset, ImportOptions options,
+       LayerBuilder &b, Interpreter &constants, Interpreter &shapes)
+      : b(b), opset(opset), options(options), description(description),
+        constants(constants), shapes(shapes) {}
 
   /// Checks the inputs against `op`, and runs it.
   LogicalResult importWith(const OpImporter &op);
@@ -128,6 +129,7 @@ public:
 
   LayerBuilder &b;
   int64_t opset;
+  ImportOptions options;
   SmallVector<Tensor> inputs, outputs;
 
 private:

@@ -43,7 +43,9 @@ Expected<ElementType> quant_ops::onnx::readElementType(MLIRContext *context,
       {13, {b.getI64Type(), true}},
       {16, {b.getBF16Type()}},
       {17, {b.getType<Float8E4M3FNType>()}},
+      {18, {b.getType<Float8E4M3FNUZType>()}},
       {19, {b.getType<Float8E5M2Type>()}},
+      {20, {b.getType<Float8E5M2FNUZType>()}},
       {21, {b.getI4Type(), true}},
       {22, {b.getI4Type()}},
       {23, {b.getType<Float4E2M1FNType>()}},
@@ -55,8 +57,7 @@ Expected<ElementType> quant_ops::onnx::readElementType(MLIRContext *context,
       return type;
   return createStringError(
       "ONNX's element type " + Twine(code) +
-      " is not supported; nor are strings, complex numbers and "
-      "FNUZ floats");
+      " is not supported; nor are strings and complex numbers");
 }
 
 /// Whether `file` is under `folder`. Neither is resolved here, so a link in

@@ -148,96 +148,6 @@ static LogicalResult integerMatmul(Node &n) {
   return n.addOutput(operands.restore(n.b, y));
 }
 
-/// Reads `bytes` as rows of unsigned codes, and keeps `columns` of each. The
-/// rows are as long as `stored` codes, rounded up to whole bytes.
-static Tensor unpackRows(Node &n, Tensor bytes, int64_t bits, int64_t rows,
-                         int64_t stored, int64_t columns) {
-  int64_t rowBytes = llvm::divideCeilSigned(stored * bits, int64_t(8));
-  if (!bytes.scalarType().isInteger(8) || bytes.size() != rows * rowBytes) {
-    n.error() << "expected " << rows << " rows of " << rowBytes
-              << " bytes, not " << bytes.type();
-    return {};
-  }
-  auto type = RankedTensorType::get({rows, rowBytes * 8 / bits},
-                                    n.b.getIntegerType(bits));
-  Value codes = bits == 8
-                    ? n.b.reshape(bytes, type.getShape())
-                    : n.b.op<UnpackOp>(type, n.b.reshape(bytes, bytes.size()),
-                                       ValueRange());
-  return n.b.slice({codes, true}, 1, 0, columns);
-}
-
-/// An empty weight stands for zeros, as an adapter that is switched off does.
-/// It leaves just the bias.
-static LogicalResult matmulWithoutWeight(Node &n, int64_t depth,
-                                         int64_t columns) {
-  LayerBuilder &b = n.b;
-  Tensor x = n.input(0), bias = n.input(5);
-  Shape shape(x.shape());
-  if (std::exchange(shape.back(), columns) != depth)
-    return n.error() << "the last size of " << describe(x.shape())
-                     << " must be K, " << depth;
-  if (failed(n.checkShape(shape)) ||
-      (bias && failed(n.checkFits(bias, columns))))
-    return failure();
-  return n.addOutput(
-      bias ? b.broadcast(b.cast(bias, x.element()), shape)
-           : createFilled(b, toIndices(shape), createZero(b, x.scalarType())));
-}
-
-static LogicalResult blockMatmul(Node &n) {
-  LayerBuilder &b = n.b;
-  Tensor x = n.input(0), scale = n.input(2), zeroPoint = n.input(3);
-  int64_t depth = n.getInt("K", 0), columns = n.getInt("N", 0);
-  int64_t bits = n.getInt("bits", 4), block = n.getInt("block_size", 0);
-  // It permits a runtime to quantize the activations, and requires nothing.
-  n.ignore("accuracy_level");
-  if (int64_t layout = n.getInt("weight_prepacked", 0))
-    return n.error() << "weight_prepacked must be 0, not " << layout
-                     << ", which is a layout for CUDA";
-  if (n.input(4) || !llvm::is_contained({2, 4, 8}, bits) || block < 8 ||
-      !llvm::isUInt<16>(block))
-    return n.error() << "needs 2, 4 or 8 bits, a block_size from 8 to 65535, "
-                        "and no g_idx";
-  if (failed(n.checkShape({columns, depth})) || failed(n.checkRank(x, 1)))
-    return failure();
-  if (n.input(1).rank() == 3 && n.input(1).size() == 0)
-    return matmulWithoutWeight(n, depth, columns);
-  int64_t blocks = llvm::divideCeilSigned(depth, block);
-  bool isReal = zeroPoint && zeroPoint.isFloat();
-  for (Tensor parameter : {scale, isReal ? zeroPoint : scale})
-    if (parameter.size() != columns * blocks)
-      return n.error() << "expected " << columns << " rows of " << blocks
-                       << " parameters, not " << describe(parameter.shape());
-  Tensor codes =
-      unpackRows(n, n.input(1), bits, columns, blocks * block, depth);
-  if (!zeroPoint)
-    zeroPoint = b.constant({columns, blocks}, b.getI32Type(), 1 << (bits - 1));
-  else if (isReal)
-    zeroPoint =
-        b.cast(b.reshape(zeroPoint, {columns, blocks}), {b.getF32Type()});
-  else
-    zeroPoint = unpackRows(n, zeroPoint, bits, columns, blocks, blocks);
-  if (!codes || !zeroPoint)
-    return failure();
-
-  auto type = QuantizedTensorType::getChecked(
-      [&] { return n.error(); }, b.getContext(), codes.shape(),
-      Type(b.getIntegerType(bits, false)),
-      GranularityAttrInterface(b.getAttr<PerBlockAttr>(Shape{1, block})),
-      isReal ? Type(b.getF32Type()) : Type(b.getI32Type()),
-      cast<FloatType>(scale.scalarType()));
-  if (!type)
-    return failure();
-  Value weight =
-      makeQuantized(b, b.getLoc(), type,
-                    {codes, b.reshape(scale, {columns, blocks}), zeroPoint});
-  MatrixOperands operands(b, x, codes);
-  Value y =
-      importMatmul(n, operands.lhs, weight, n.input(5), x.scalarType(), true);
-  return n.addOutput(operands.restore(b, y));
-}
-
 //===----------------------------------------------------------------------===//
 // A dequantize, a float op and a quantize
 //===----------------------------------------------------------------------===//
@@ -307,7 +217,6 @@ ArrayRef<OpImporter> onnx::getQuantizedOps() {
       {"MatMulInteger", "AA|AA", integerMatmul},
       {"QLinearConv", "ASAASASA|I", linearConv},
       {"QLinearMatMul", "ASAASASA", linearMatmul},
-      {"com.microsoft.MatMulNBits", "FAS|AAS", blockMatmul},
       {"com.microsoft.QGemm", "ASAAS|AISA", linearGemm},
       {"com.microsoft.QLinearAdd", "AS|AASASA", linearBinary},
       {"com.microsoft.QLinearAveragePool", "AS|ASA", linearPool},

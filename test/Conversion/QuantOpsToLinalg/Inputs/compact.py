@@ -73,7 +73,9 @@ def build(storage, mode, two_levels, rows, is_quantized):
         text = [float(entry) for entry in entries] if mode == "f32" else entries
         options += f", table = dense<{text}> : tensor<{len(entries)}x{mode}>"
     w = f"!quant_ops.tensor<{shape}x{storage}, per_block<1, {BLOCK}>, {options}, scale = {scale}>"
-    weight = program.add(f"quant_ops.make_per_block {', '.join(parts)} : ({', '.join(types)}) -> !w")
+    weight = program.add(
+        f"quant_ops.make_per_block {', '.join(parts)} : ({', '.join(types)}) -> !w"
+    )
     x, y = f"tensor<{rows}x{DEPTH}xf32>", f"tensor<{rows}x{COLUMNS}xf32>"
     if is_quantized:
         x = f"!quant_ops.tensor<{rows}x{DEPTH}xi8, per_block<1, {BLOCK}>, symmetric>"

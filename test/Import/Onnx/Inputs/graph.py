@@ -113,12 +113,12 @@ class Graph:
             np.save(f"in{number}.npy", array)
         return [f"--input={name}=in{number}.npy" for number, name in enumerate(self.arrays)][::-1]
 
-    def check(self, steps=0):
+    def check(self, steps=0, flags=()):
         """Compares both back ends with the expected values. Codes may be `steps` off."""
         outputs = [f"--output={name}={name}.npy" for name in self.expected]
         path = self.save(f"model{next(numbers)}.onnx")
         for backend in ("cpu", "loops"):
-            command = ["quant-run", path, *self.flags(), *outputs, f"--backend={backend}"]
+            command = ["quant-run", path, *self.flags(), *outputs, f"--backend={backend}", *flags]
             subprocess.run(command, check=True)
             for name, want in self.expected.items():
                 got = np.load(f"{name}.npy")

@@ -1,7 +1,7 @@
 # RUN: %python %s | FileCheck %s
 
 import numpy as np
-from graph import codes, normal, show
+from graph import codes, show
 
 ZERO = np.int8(0)
 
@@ -25,15 +25,3 @@ def linear_conv_has_no_floats(g):
 def linear_add_is_a_float_op(g):
     x, y = g.input("x", codes(np.int8, 4)), g.input("y", codes(np.int8, 4))
     return g.op("com.microsoft.QLinearAdd", x, 0.5, ZERO, y, 0.25, ZERO, 2.0, ZERO)
-
-
-# CHECK-LABEL: // four_bit_weights
-# CHECK: quant_ops.unpack {{.*}} tensor<2x32xi4>
-# CHECK: %[[W:.*]] = quant_ops.make_per_block
-# CHECK: quant_ops.matmul %arg0, %[[W]] {transpose_b}
-@show
-def four_bit_weights(g):
-    x, w = g.input("x", normal(1, 32)), g.input("w", codes(np.uint8, 2, 2, 8))
-    return g.op(
-        "com.microsoft.MatMulNBits", x, w, np.float32([1, 2, 3, 4]), K=32, N=2, block_size=16
-    )
