@@ -1,4 +1,4 @@
-"""Checks quant-ops against its front ends, IREE, and the formats of ONNX, PyTorch and MX."""
+"""Checks quant-ops against its front ends, IREE, and the formats of ONNX, PyTorch, MX and GGUF."""
 
 import argparse
 import functools
@@ -11,11 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from . import (
+    activations,
     decoder,
     decoder_checks,
     formats,
     iree_host,
     jax_models,
+    model_formats,
+    onnx_ops,
     stablehlo_models,
     torch_models,
     tosa_models,
@@ -78,12 +81,12 @@ def front_ends(write: bool) -> Iterator[tuple[str, Callable[[], object]]]:
         yield "jax-composites", keep_composites
 
 
-def write_table(rows: list[formats.Equivalence]) -> None:
+def write_table(first_heading: str, rows: list[list[str]]) -> None:
+    """Replaces the rows of a table in docs/formats.md."""
     page = ROOT / "docs" / "formats.md"
-    table = "| quant_ops | Equals |\n|---|---|\n" + "".join(
-        f"| {r.ours} | {r.peer} |\n" for r in rows
-    )
-    page.write_text(re.sub(r"^\| quant_ops \|.*\n(\|.*\n)*", table, page.read_text(), flags=re.M))
+    body = "".join(f"| {' | '.join(cells)} |\n" for cells in rows)
+    table = re.compile(rf"^(\| {first_heading} \|.*\n.*\n)(\|.*\n)*", re.M)
+    page.write_text(table.sub(lambda match: match[1] + body, page.read_text()))
 
 
 def main() -> int:
@@ -97,7 +100,9 @@ def main() -> int:
         return 0
     write = options.write
     rows = list(formats.equivalences())
-    checks = [*front_ends(write), *decoder_checks.checks()]
+    checks = [*front_ends(write), *decoder_checks.checks(), *onnx_ops.checks()]
+    checks += activations.checks()
+    checks += [(f"{row.name} in {row.peer}", row.check) for row in model_formats.rows()]
     checks += [(row.peer, each) for row in rows for each in row.checks]
     checks = [(name, run) for name, run in checks if re.search(options.only, name)]
     failed = 0
@@ -108,7 +113,8 @@ def main() -> int:
             failed += 1
             print(f"{name}: FAILED: {error}", flush=True)
     if write and not failed:
-        write_table(rows)
+        write_table("quant_ops", [[row.ours, row.peer] for row in rows])
+        write_table("Format", [row.cells() for row in model_formats.rows()])
     print(f"{len(checks) - failed} passed, {failed} failed")
     return int(failed > 0)
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build" / "bin"
+BACKENDS = "cpu", "loops"
 
 
 class Mismatch(Exception):
@@ -38,13 +40,18 @@ def quant_opt(text: str, *flags: str) -> str:
     return call(BIN / "quant-opt", *flags, text=text)
 
 
-def quant_run(text: str, inputs: list[np.ndarray], results: int = 1) -> list[np.ndarray]:
+def quant_run(
+    program: str | bytes, inputs: list[np.ndarray], results: int = 1, flags: Sequence[str] = ()
+) -> list[np.ndarray]:
+    """`program` is MLIR text, or an ONNX model."""
     with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder) / "program"
+        file.write_bytes(program.encode() if isinstance(program, str) else program)
         for i, array in enumerate(inputs):
             np.save(f"{folder}/in{i}.npy", array)
-        flags = [f"--input={folder}/in{i}.npy" for i in range(len(inputs))]
-        flags += [f"--output={folder}/out{i}.npy" for i in range(results)]
-        call(BIN / "quant-run", "-", *flags, text=text)
+        files = [f"--input={folder}/in{i}.npy" for i in range(len(inputs))]
+        files += [f"--output={folder}/out{i}.npy" for i in range(results)]
+        call(BIN / "quant-run", file, *files, *flags, text="")
         return [np.load(f"{folder}/out{i}.npy") for i in range(results)]
 
 

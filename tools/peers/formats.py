@@ -15,6 +15,7 @@ from onnx.reference import ReferenceEvaluator
 from torchao.prototype.mx_formats.mx_tensor import to_mx
 
 from .common import Mismatch, quant_run
+from .ggml_blocks import fields, pack, width
 
 ROWS, COLUMNS = 7, 96
 RANDOM = np.random.default_rng(0)
@@ -36,12 +37,12 @@ ONNX_TYPES = {
     "ui2": ml_dtypes.uint2,
     "f8E4M3FN": ml_dtypes.float8_e4m3fn,
     "f8E5M2": ml_dtypes.float8_e5m2,
+    "f8E4M3FNUZ": ml_dtypes.float8_e4m3fnuz,
+    "f8E5M2FNUZ": ml_dtypes.float8_e5m2fnuz,
+    "f6E2M3FN": ml_dtypes.float6_e2m3fn,
+    "f6E3M2FN": ml_dtypes.float6_e3m2fn,
     "f4E2M1FN": ml_dtypes.float4_e2m1fn,
 }
-
-
-def width(storage: str) -> int:
-    return int(storage.lstrip("uif").split("E")[0])
 
 
 def ours(scheme: str, *parameters: np.ndarray, attributes: str = "") -> tuple[bytes, np.ndarray]:
@@ -153,13 +154,13 @@ def torch_float_zero_points(storage: str, dtype: torch.dtype) -> None:
     require_same(got, q.int_repr().numpy().tobytes(), q.dequantize().numpy())
 
 
-def microscaling(storage: str, dtype: torch.dtype) -> None:
+def microscaling(storage: str, dtype: torch.dtype | str) -> None:
     s, codes = to_mx(torch.tensor(X), dtype, 32)
     raw = codes.view(torch.uint8).numpy()
-    unpacked = np.stack([raw & 15, raw >> 4], -1).reshape(X.shape) if width(storage) == 4 else raw
+    unpacked = fields(raw, 4, 1) if width(storage) == 4 else raw
     reals = unpacked.view(ONNX_TYPES[storage]).astype("f4") * s.float().numpy().repeat(32, 1)
     got = ours(f"{storage}, per_block<1, 32>, symmetric, scale = f8E8M0FNU")
-    require_same(got, raw.tobytes(), reals)
+    require_same(got, pack(unpacked, width(storage)).tobytes(), reals)
 
 
 def ieee_e4m3() -> None:
@@ -182,6 +183,7 @@ def equivalences() -> Iterator[Equivalence]:
         ("i8 ui8 i16 ui16", "INT8, UINT8, INT16, UINT16"),
         ("i4 ui4 i2 ui2", "INT4, UINT4, INT2, UINT2, packed"),
         ("f8E4M3FN f8E5M2 f4E2M1FN", "FLOAT8E4M3FN, FLOAT8E5M2, FLOAT4E2M1, saturating"),
+        ("f8E4M3FNUZ f8E5M2FNUZ", "FLOAT8E4M3FNUZ, FLOAT8E5M2FNUZ, saturating"),
     ]:
         checks: list[Callable[[], None]] = [each(onnx_linear, s) for s in storages.split()]
         yield Equivalence(f"`{storages}`, {grains}", f"ONNX `QuantizeLinear` to {types}", checks)
@@ -200,6 +202,8 @@ def equivalences() -> Iterator[Equivalence]:
     for storage, name, dtype in [
         ("f8E4M3FN", "MXFP8 (E4M3)", torch.float8_e4m3fn),
         ("f8E5M2", "MXFP8 (E5M2)", torch.float8_e5m2),
+        ("f6E2M3FN", "MXFP6 (E2M3)", "fp6_e2m3"),
+        ("f6E3M2FN", "MXFP6 (E3M2)", "fp6_e3m2"),
         ("f4E2M1FN", "MXFP4", torch.float4_e2m1fn_x2),
     ]:
         yield Equivalence(
