@@ -34,3 +34,11 @@ func.func @products(%x: !x, %w: !w, %t: tensor<4x3x2x2xf32>, %m: tensor<7x1x?x5x
   %y = quant_ops.matmul %m, %n {transpose_b} : (tensor<7x1x?x5xf32>, !quant_ops.tensor<3x2x5xi8, symmetric>) -> tensor<?x?x?x?xf16>
   return
 }
+
+func.func @offsets_and_odd_widths(%c: tensor<3x3xi5>, %s: f32, %o: f16) {
+  // expected-remark @+1 {{'!quant_ops.tensor<3x3xui5, offset = f16>'}}
+  %q = quant_ops.make_per_tensor %c, %s, %o : (tensor<3x3xi5>, f32, f16) -> !quant_ops.tensor<3x3xui5, offset = f16>
+  // expected-remark @+1 {{'tensor<6xi8>'}}
+  %bytes = quant_ops.pack %c : (tensor<3x3xi5>) -> tensor<?xi8>
+  return
+}

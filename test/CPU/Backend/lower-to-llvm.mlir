@@ -42,7 +42,7 @@ func.func @choose(%flag: i1, %x: bf16) -> bf16 {
 // -----
 
 func.func @tiny(%x: f8E5M2) -> f8E5M2 {
-  // expected-error @below {{'arith.addf' has no CPU code for these types; convert fp8 and fp4 with quant_ops.quantize}}
+  // expected-error @below {{'arith.addf' has no CPU code for these types; convert fp8, fp6 and fp4 with quant_ops.quantize}}
   %y = arith.addf %x, %x : f8E5M2
   return %y : f8E5M2
 }

@@ -14,7 +14,7 @@
 !i = tensor<2x2xi8>
 !sums = tensor<2x2xi32>
 
-func.func @integers(%q: !i, %init: !sums, %wide: tensor<2x2xi64>, %z: i32, %odd: tensor<2x2xi3>)
+func.func @integers(%q: !i, %init: !sums, %wide: tensor<2x2xi64>, %z: i32, %odd: tensor<2x2xi9>)
     -> (tensor<2x2xi64>, !sums, !sums, !sums) {
   // CHECK: remark: {{.*}}Reason="its sums are not f32 or i32"{{.*}}linalg.matmul is left as it is
   %0 = linalg.matmul ins(%q, %q : !i, !i) outs(%wide : tensor<2x2xi64>) -> tensor<2x2xi64>
@@ -24,7 +24,7 @@ func.func @integers(%q: !i, %init: !sums, %wide: tensor<2x2xi64>, %z: i32, %odd:
   // CHECK: remark: {{.*}}Reason="a zero point is not one number, known to be within the range of the codes"
   %2 = linalg.quantized_matmul ins(%q, %q, %far, %far : !i, !i, i32, i32) outs(%init : !sums) -> !sums
   // CHECK: remark: {{.*}}Reason="a factor is not a tensor of codes of 2, 4, 8 or 16 bits"
-  %3 = linalg.matmul ins(%q, %odd : !i, tensor<2x2xi3>) outs(%init : !sums) -> !sums
+  %3 = linalg.matmul ins(%q, %odd : !i, tensor<2x2xi9>) outs(%init : !sums) -> !sums
   return %0, %1, %2, %3 : tensor<2x2xi64>, !sums, !sums, !sums
 }
 

@@ -52,7 +52,7 @@ func.func @unranked(%x: tensor<*xf32>) {
 
 func.func @odd_width(%x: tensor<4xf32>) {
   // expected-error @+1 {{cannot be converted to quant_ops}}
-  %q = quant.qcast %x : tensor<4xf32> to tensor<4x!quant.uniform<i3:f32, 0.5>>
+  %q = quant.qcast %x : tensor<4xf32> to tensor<4x!quant.uniform<i9:f32, 0.5>>
   return
 }
 

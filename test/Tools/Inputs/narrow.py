@@ -43,6 +43,9 @@ for number, size in enumerate([256, "?"]):
     cases = [
         ("i1", "%y = arith.uitofp %x : !x to !y", "f32", BYTES & 1),
         ("i2", dequantize(size, "ui2"), "f32", BYTES & 3),
+        ("i1", dequantize(size, "ui1"), "f32", BYTES & 1),
+        ("i7", dequantize(size, "ui7"), "f32", BYTES & 127),
+        ("i5", dequantize(size, "i5"), "f32", (BYTES << 3).view(np.int8) >> 3),
         ("i4", dequantize(size, "ui4"), "f32", BYTES & 15),
         ("i4", dequantize(size, "i4"), "f32", (BYTES << 4).view(np.int8) >> 4),
         ("f4E2M1FN", dequantize(size, "f4E2M1FN"), "f32", FP4[BYTES & 15]),
