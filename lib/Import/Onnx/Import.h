@@ -25,6 +25,8 @@ struct Input {
 struct ImportOptions {
   /// Keeps the activations of `MatMulNBits` float, whatever the model permits.
   bool ignoreAccuracyLevel = false;
+  /// Keeps dynamic the sizes that are left open, rather than take them for 1.
+  bool dynamicShapes = false;
 };
 
 /// Imports `content` as a function `main` with static shapes. `bindInputs` may
