@@ -19,6 +19,8 @@ using namespace mlir::quant_ops::cpu;
 static constexpr int64_t kLaneBits = 32, kLaneBytes = 4, kHalfBits = 16;
 
 Value cpu::convertToF32(VectorBuilder &b, Value vector) {
+  if (getElementTypeOrSelf(vector).isF32())
+    return vector;
   return mapLanes(b, vector, [&](Value x) -> Value {
     if (x.getType().isInteger())
       return arith::SIToFPOp::create(b, b.getF32Type(), x);

@@ -99,6 +99,14 @@ static LogicalResult verifyPlan(KernelOp op) {
     return op.emitOpError() << "block_size (" << op.getBlockSize()
                             << ") must be positive if the weights have "
                                "parameters or are unmasked";
+  if (op.getRowSpan() < 1)
+    return op.emitOpError()
+           << "row_span (" << op.getRowSpan() << ") must be positive";
+  if (op.getShortSteps() < 1 ||
+      (op.getShortSteps() > 1 && !instruction.hasShortSums))
+    return op.emitOpError() << "short_steps (" << op.getShortSteps()
+                            << ") must be positive, and 1 unless the "
+                               "instruction has sums of i16";
   // A load brings at most this many weights of a column.
   constexpr int64_t kMinPartialSize = 16;
   if (int64_t size = op.getPartialSize();

@@ -54,8 +54,8 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
 
     `scales` and `offsets` are each a tensor of floats, or one of `codes` and one
     of their scales. An entry of each serves as many blocks as its `spans` says,
-    and a zero point as many as a scale. With `computed_parameters` they are
-    decoded by other ops, which must not be folded.
+    a zero point as many as a scale, and a row's scale `row_span`. With
+    `computed_parameters` they are decoded by other ops, which must not be folded.
 
     The region computes an element of the result from a sum and the elements of
     `extras` that `extra_maps` select. Bufferization allocates `scratch`, of
@@ -64,7 +64,8 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     The rest is the cost model's plan. `tile` is the register tile, and `task` the
     part of the result that a worker takes at a time; for `channelwise`, a part
     of an image. With `predecode`, a panel of weights is decoded once, into the
-    last scratch. `unmasked` selects the weight format of that name.
+    last scratch. `unmasked` selects the weight format of that name. The products
+    of `short_steps` instructions are added in i16 before they are widened.
   }];
   let arguments = (ins
     QuantCPU_Shaped:$input, Optional<I32>:$zero_point, QuantCPU_Shaped:$weights,
@@ -80,7 +81,7 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     TypeAttr:$weight_type, DefaultValuedProp<I64Prop, "0">:$weight_zero_point,
     OptionalAttr<TypeAttr>:$scale_codes, OptionalAttr<TypeAttr>:$offset_codes,
     perDimension:$scale_spans, perDimension:$offset_spans,
-    UnitProp:$computed_parameters,
+    DefaultValuedProp<I64Prop, "1">:$row_span, UnitProp:$computed_parameters,
     DefaultValuedProp<I64Prop, "0">:$block_size,
     DefaultValuedProp<I64Prop, "0">:$partial_size,
     DefaultValuedAttr<AffineMapArrayAttr, "{}">:$extra_maps,
@@ -88,7 +89,8 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     EnumProp<QuantCPU_Algorithm>:$algorithm, StringProp:$target_name,
     StringProp:$instruction_name, I64Prop:$tile_rows, I64Prop:$tile_columns,
     I64Prop:$task_rows, I64Prop:$task_columns,
-    DefaultValuedProp<I64Prop, "0">:$winograd_side, UnitProp:$predecode,
+    DefaultValuedProp<I64Prop, "0">:$winograd_side,
+    DefaultValuedProp<I64Prop, "1">:$short_steps, UnitProp:$predecode,
     UnitProp:$unmasked, UnitProp:$prefetch,
     TypedArrayAttrBase<TypeAttrOf<AnyStaticShapeMemRef>,
                        "array of static memref types">:$scratch_types);
@@ -101,10 +103,12 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     `tile` `(` $tile_rows `,` $tile_columns `)`
     `task` `(` $task_rows `,` $task_columns `)`
     oilist(`winograd_side` `(` $winograd_side `)` | `predecode` $predecode |
-           `unmasked` $unmasked | `prefetch` $prefetch)
+           `unmasked` $unmasked | `prefetch` $prefetch |
+           `short_steps` `(` $short_steps `)`)
     `\n` ` ` ` ` `input` `(` $input `:` type($input) `)`
     oilist(`unsigned_input` $unsigned_input | `zero_point` `(` $zero_point `)` |
            `row_scales` `(` $row_scales `:` type($row_scales) `)` |
+           `row_span` `(` $row_span `)` |
            `batch_rank` `(` $batch_rank `)` | `groups` `(` $groups `)`)
     (`window` `(` $window^ `)` `strides` `(` $strides `)`
      `dilations` `(` $dilations `)` `start` `(` $start `)`)?

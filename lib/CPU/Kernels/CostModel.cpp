@@ -60,6 +60,12 @@ void CostModel::chooseTiling(KernelPlan &plan, int64_t count, int64_t rowBytes,
                              int64_t chunkColumns, int64_t minTiles) const {
   int64_t n = plan.instruction->n, columns = problem.columns;
   int64_t vectors = target.tileVectors, needed = ceilDiv(columns, n);
+  bool hasTotals = problem.hasScales &&
+                   problem.blockSize < taps * problem.depth &&
+                   !(plan.instruction->isFloat && plan.getPredecode());
+  if (hasTotals && target.tileVectorsWithTotals && 2 * count > target.tileRows)
+    vectors = target.tileVectorsWithTotals;
+  int64_t registers = target.tileRows * vectors;
   if (count <= kFewRows && target.hasVectors && needed >= 2 * kFewRowsVectors)
     vectors = kFewRowsVectors;
   else
@@ -68,7 +74,6 @@ void CostModel::chooseTiling(KernelPlan &plan, int64_t count, int64_t rowBytes,
       --vectors;
 
   // Tiles of equal height leave no last one too low to hide latency.
-  int64_t registers = target.tileRows * target.tileVectors;
   int64_t height =
       splitEvenly(count, std::min(registers / vectors, kMaxTileRows));
   plan.setTileRows(height);

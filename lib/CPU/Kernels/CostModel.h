@@ -42,6 +42,8 @@ struct Problem {
   /// What allows faster forms. The magnitudes bound centred integers.
   bool hasByteInput = false, hasConstantWeights = false;
   int64_t inputMagnitude = 0, weightMagnitude = 0, sumMagnitude = 0;
+  /// The largest of the raw codes that an instruction on bytes gets in blocks.
+  int64_t largestCode = 0;
 };
 
 /// One way to compute a problem: the properties of its kernel op, and its cost.

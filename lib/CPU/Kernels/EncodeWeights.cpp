@@ -41,26 +41,30 @@ void cpu::measureWeights(const Product &product, Problem &problem) {
                            : problem.instruction->getOperandType(context);
 }
 
-/// Returns an instruction that is exact for the raw codes of the weight and the
-/// centred input, or null.
-static const Instruction *findInstructionOnBytes(const Product &product,
-                                                 const Target &target) {
+/// Takes an instruction on bytes, if one is exact for the raw codes of the
+/// weight and the centred input.
+static void preferBytes(const Product &product, const Target &target,
+                        Problem &problem) {
   const Operand &weight = product.rhs;
   auto [least, greatest] = product.lhs.getCentredRange();
   unsigned width = weight.type.getStorageWidth();
   if (!llvm::isInt<8>(least) || !llvm::isInt<8>(greatest) || width > 8 ||
       !llvm::isInt<15>(weight.minZeroPoint) ||
       !llvm::isInt<15>(weight.maxZeroPoint))
-    return nullptr;
-  int64_t largestCode = llvm::maxIntN(width + 1);
-  if (weight.type.getTable()) {
+    return;
+  int64_t largest = llvm::maxIntN(width + 1);
+  if (weight.type.getTable() && width < 8) {
     CodeRange entries = weight.getCentredRange();
-    largestCode = entries.second - entries.first;
+    largest = std::max<int64_t>(entries.second - entries.first, 1);
   }
   // The operands swap places, and a signed byte is half as large as an
   // unsigned.
-  return target.findInstruction(IntegerType::get(weight.type.getContext(), 8),
-                                ceilDiv(largestCode, 2));
+  const Instruction *onBytes = target.findInstruction(
+      IntegerType::get(weight.type.getContext(), 8), ceilDiv(largest, 2));
+  if (onBytes && problem.blockSize % onBytes->k == 0) {
+    problem.instruction = onBytes;
+    problem.largestCode = largest;
+  }
 }
 
 /// Whether the weight is a small float that is best read as a code of a table.
@@ -77,9 +81,7 @@ void cpu::chooseEncoding(const Product &product, const Target &target,
   problem.blockSize =
       block == problem.depth ? roundUp(block, kLongestLoad) : block;
   if (!problem.instruction->isFloat && !problem.partialSize)
-    if (const Instruction *onBytes = findInstructionOnBytes(product, target);
-        onBytes && problem.blockSize % onBytes->k == 0)
-      problem.instruction = onBytes;
+    preferBytes(product, target, problem);
 
   problem.weightType =
       IntegerType::get(type.getContext(), type.getStorageWidth());

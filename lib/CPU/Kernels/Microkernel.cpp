@@ -4,6 +4,7 @@
 
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 
 #include <numeric>
 
@@ -48,12 +49,10 @@ Value Microkernel::loadBlockSum(const Tile &tile, Index block, int64_t row) {
   return b.reinterpret(broadcastInput(offset), kernel.sumType);
 }
 
-Value Microkernel::loadRowScale(const Tile &tile, Index block, int64_t row) {
-  if (!rowScales)
-    return {};
+Value Microkernel::loadRowScale(const Tile &tile, Index span, int64_t row) {
   // A tile may reach past the last row.
   Index last = getProduct(ArrayRef(rowScales.sizes).drop_back()) - 1;
-  Index at = (tile.firstRow + row).min(last) * tile.weights.blocks + block;
+  Index at = (tile.firstRow + row).min(last) * rowScales.sizes.back() + span;
   return b.splat(rowScales.loadScalar(rowScales.at({}) + at), lanes);
 }
 
@@ -84,6 +83,33 @@ int64_t Microkernel::getLoadsPerPart(const Tile &tile) {
                              : loads;
 }
 
+/// Adds the products of one load to `partials`, which may be short sums.
+void Microkernel::addLoad(const Tile &tile,
+                          ArrayRef<PanelReader::Decoding> decodings, Index load,
+                          MutableArrayRef<Value> partials) {
+  auto accumulate = [&](Value sum, Value lhs, Value rhs) -> Value {
+    if (op.multipliesRawCodes())
+      std::swap(lhs, rhs);
+    if (getElementTypeOrSelf(sum) == kernel.sumType)
+      return instruction.accumulate(b, sum, lhs, rhs);
+    return arith::AddIOp::create(b, sum,
+                                 instruction.multiplyToShort(b, lhs, rhs));
+  };
+  int64_t steps = tile.weights.getStepsPerLoad();
+  for (int64_t i = 0; i < steps; ++i) {
+    auto rhs = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
+      return tile.weights.read(load, vector, i, decodings[vector]);
+    });
+    Index first = tile.input + (load * steps + i) * instruction.k;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      Value lhs = broadcastInput(first + rowStride * row);
+      for (auto [partial, weight] :
+           llvm::zip(partials.slice(row * vectors, vectors), rhs))
+        partial = accumulate(partial, lhs, weight);
+    }
+  }
+}
+
 /// Returns the sums over one part of a block, row by row.
 SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
                                         Index part) {
@@ -93,112 +119,125 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
   auto decodings = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
     return weights.loadDecoding(block, vector);
   });
-
-  auto addLoad = [&](Index load, MutableArrayRef<Value> partials) {
-    for (int64_t i = 0; i < steps; ++i) {
-      auto rhs = llvm::map_to_vector(llvm::seq(vectors), [&](int64_t vector) {
-        return weights.read(load, vector, i, decodings[vector]);
-      });
-      Index first = tile.input + (load * steps + i) * instruction.k;
-      for (int64_t row = 0; row < tile.rows; ++row) {
-        Value lhs = broadcastInput(first + rowStride * row);
-        for (auto [partial, weight] :
-             llvm::zip(partials.slice(row * vectors, vectors), rhs))
-          partial = op.multipliesRawCodes()
-                        ? instruction.accumulate(b, partial, weight, lhs)
-                        : instruction.accumulate(b, partial, lhs, weight);
-      }
-    }
-  };
+  // The sums stay in i16 for this many loads.
+  int64_t shortLoads = 0;
+  if (op.getShortSteps() > 1 && op.getShortSteps() >= steps)
+    shortLoads = std::gcd(std::gcd(loads, perPart), op.getShortSteps() / steps);
 
   // The loop's own instructions hold back a small tile, and also one of 512-bit
   // vectors, which leaves few issue slots if another thread shares the core. So
   // the loop is unrolled until it has this many multiplying instructions.
   constexpr int64_t kMinBody = 8, kMinWideBody = 96;
-  bool isWide = lanes >= 16 && tile.rows > 2 && instruction.unrollsWell;
+  bool isWide =
+      lanes >= 16 && tile.rows > 2 && instruction.unrollsWell && !shortLoads;
   int64_t minBody = isWide ? kMinWideBody : kMinBody, unroll = 1;
   while (unroll * tile.rows * vectors * steps < minBody &&
-         std::gcd(loads, perPart) % (2 * unroll) == 0)
+         std::gcd(std::gcd(loads, perPart), shortLoads) % (2 * unroll) == 0)
     unroll *= 2;
-  SmallVector<Value> start = getInitialSums(tile, block);
-  Index count = perPart / unroll;
+  auto addLoads = [&](Index first, Index count, ValueRange start) {
+    auto addSome = [&](Index i, ValueRange carried) {
+      SmallVector<Value> partials = carried;
+      prefetch(tile, first + i * unroll, unroll);
+      for (int64_t j = 0; j < unroll; ++j)
+        addLoad(tile, decodings, first + i * unroll + j, partials);
+      return partials;
+    };
+    // Unrolled, short sums are reordered, and the weights then spill.
+    return b.forCarrying(count / unroll, start, addSome,
+                         /*mayUnroll=*/!shortLoads || tile.rows == 1);
+  };
+
+  Index first = block * loads + part * perPart, count = perPart;
   if (loads % perPart)
-    count = count.min(Index(loads / unroll) - part * count);
-  return b.forCarrying(count, start, [&](Index i, ValueRange carried) {
-    SmallVector<Value> partials = carried;
-    Index first = block * loads + part * perPart + i * unroll;
-    prefetch(tile, first, unroll);
-    for (int64_t j = 0; j < unroll; ++j)
-      addLoad(first + j, partials);
-    return partials;
-  });
+    count = count.min(Index(loads) - part * perPart);
+  SmallVector<Value> start = getInitialSums(tile, block);
+  if (!shortLoads)
+    return addLoads(first, count, start);
+  SmallVector<Value> zeros(start.size(), b.getZeros(b.getI16Type(), 2 * lanes));
+  return b.forCarrying(
+      count / shortLoads, start, [&](Index i, ValueRange carried) {
+        SmallVector<Value> partials =
+            addLoads(first + i * shortLoads, shortLoads, zeros);
+        for (auto [partial, sum] : llvm::zip(partials, carried))
+          partial = instruction.addShort(b, sum, partial);
+        return partials;
+      });
 }
 
-/// Adds the sums of a part of a block, scaled, to those in memory.
-void Microkernel::addPart(const Tile &tile, Index block, Index part,
-                          ValueRange partials) {
-  bool isOnePart = tile.weights.blocks == 1 && !op.getPartialSize();
+/// Adds the sums of a block, scaled, to the `totals` of each row.
+SmallVector<Value> Microkernel::addBlock(const Tile &tile, Index block,
+                                         ValueRange totals) {
   Type type = sums.getElementType();
-  SmallVector<Value> scales, offsets;
-  for (int64_t vector = 0; vector < vectors; ++vector) {
-    scales.push_back(tile.weights.loadScale(block, vector));
-    offsets.push_back(tile.weights.loadOffset(block, vector));
-  }
-  auto toFloat = [&](Value sum) {
-    return instruction.isFloat ? sum : convertToF32(b, sum);
+  auto convert = [&](Value sum) {
+    return type.isF32() ? convertToF32(b, sum) : resizeInteger(b, sum, type);
   };
-  for (int64_t row = 0; row < tile.rows; ++row) {
-    Value rowScale = loadRowScale(tile, block, row), inputSum;
-    auto scaleByRow = [&](Value value) -> Value {
-      return rowScale ? arith::MulFOp::create(b, rowScale, value) : value;
-    };
-    if (offsets[0]) {
-      // The offset counts once for each block.
-      Value isFirst =
-          compareWithConstant(b, arith::CmpIPredicate::eq, part.get(b), 0);
-      inputSum = scaleByRow(toFloat(b.createOrFold<arith::SelectOp>(
-          isFirst, loadBlockSum(tile, block, row),
-          b.getZeros(kernel.sumType, lanes))));
-    }
+  auto addPart = [&](Index part, ValueRange carried) {
+    SmallVector<Value> partials = sumPart(tile, block, part), next = carried;
     for (int64_t vector = 0; vector < vectors; ++vector) {
-      Index offset = tile.sums + sumStride * row + vector * lanes;
-      Value sum = partials[row * vectors + vector];
-      Value total =
-          isOnePart ? b.getZeros(type, lanes) : sums.load(offset, lanes);
-      if (inputSum)
-        total = b.multiplyAdd(total, inputSum, offsets[vector]);
-      if (scales[vector])
-        total = b.multiplyAdd(total, toFloat(sum), scaleByRow(scales[vector]));
-      else if (type.isF32())
-        total = arith::AddFOp::create(b, sum, total);
-      else
-        total = arith::AddIOp::create(b, resizeInteger(b, sum, type), total);
-      sums.store(total, offset);
+      Value scale = tile.weights.loadScale(block, vector);
+      for (int64_t i = vector; i < tile.rows * vectors; i += vectors)
+        next[i] = addScaled(next[i], convert(partials[i]), scale);
     }
-  }
+    return next;
+  };
+  SmallVector<Value> next = b.forCarrying(
+      Index(tile.weights.getLoadsPerBlock()).ceilDiv(getLoadsPerPart(tile)),
+      totals, addPart);
+  for (int64_t vector = 0; vector < vectors; ++vector)
+    if (Value offset = tile.weights.loadOffset(block, vector))
+      for (int64_t row = 0; row < tile.rows; ++row) {
+        Value &total = next[row * vectors + vector];
+        total =
+            addScaled(total, convert(loadBlockSum(tile, block, row)), offset);
+      }
+  return next;
+}
+
+/// Builds `total + sum * scale`. `scale` may be null.
+Value Microkernel::addScaled(Value total, Value sum, Value scale) {
+  if (scale)
+    return matchPattern(total, m_PosZeroFloat())
+               ? arith::MulFOp::create(b, sum, scale)
+               : b.multiplyAdd(total, sum, scale);
+  if (hasFloats(sum.getType()))
+    return arith::AddFOp::create(b, sum, total);
+  return arith::AddIOp::create(b, sum, total);
+}
+
+/// Returns the sums of a tile, row by row.
+SmallVector<Value> Microkernel::sumTile(const Tile &tile) {
+  int64_t blocks = tile.weights.blocks;
+  if (!tile.weights.hasScales() && blocks == 1 && !op.getPartialSize())
+    return sumPart(tile, 0, 0);
+  SmallVector<Value> zeros(tile.rows * vectors,
+                           b.getZeros(sums.getElementType(), lanes));
+  auto sumBlocks = [&](Index first, Index count) {
+    return b.forCarrying(count, zeros, [&](Index i, ValueRange totals) {
+      return addBlock(tile, first + i, totals);
+    });
+  };
+  if (!rowScales)
+    return sumBlocks(0, blocks);
+
+  int64_t size = op.getRowSpan();
+  auto addSpan = [&](Index span, ValueRange carried) {
+    Index first = span * size;
+    SmallVector<Value> totals = sumBlocks(
+        first, blocks % size ? (Index(blocks) - first).min(size) : size);
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      Value scale = loadRowScale(tile, span, row);
+      for (int64_t i = row * vectors; i < (row + 1) * vectors; ++i)
+        totals[i] = addScaled(carried[i], totals[i], scale);
+    }
+    return totals;
+  };
+  return b.forCarrying(Index(blocks).ceilDiv(size), zeros, addSpan);
 }
 
 void Microkernel::computeTile(const Tile &tile) {
-  auto storeAll = [&](function_ref<Value(int64_t)> getValue) {
-    for (int64_t i = 0; i < tile.rows * vectors; ++i)
-      sums.store(getValue(i),
-                 tile.sums + sumStride * (i / vectors) + i % vectors * lanes);
-  };
-  int64_t blocks = tile.weights.blocks;
-  bool isOnePart = blocks == 1 && !op.getPartialSize();
-  if (!tile.weights.hasScales() && isOnePart) {
-    SmallVector<Value> partials = sumPart(tile, 0, 0);
-    return storeAll([&](int64_t i) { return partials[i]; });
-  }
-  if (!isOnePart)
-    storeAll([&](int64_t) { return b.getZeros(sums.getElementType(), lanes); });
-  Index parts =
-      Index(tile.weights.getLoadsPerBlock()).ceilDiv(getLoadsPerPart(tile));
-  b.forEach(blocks, [&](Index block) {
-    b.forEach(parts, [&](Index part) {
-      addPart(tile, block, part, sumPart(tile, block, part));
-    });
-  });
+  for (auto [i, sum] : llvm::zip(llvm::seq(tile.rows * vectors), sumTile(tile)))
+    sums.store(sum,
+               tile.sums + sumStride * (i / vectors) + i % vectors * lanes);
 }
 
 void Microkernel::multiply(const Operands &operands, Index rows,

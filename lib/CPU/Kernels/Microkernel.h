@@ -58,11 +58,15 @@ private:
   void prefetch(const Tile &tile, Index load, int64_t count);
   void computeTile(const Tile &tile);
   Value loadBlockSum(const Tile &tile, Index block, int64_t row);
-  Value loadRowScale(const Tile &tile, Index block, int64_t row);
+  Value loadRowScale(const Tile &tile, Index span, int64_t row);
   SmallVector<Value> getInitialSums(const Tile &tile, Index block);
   int64_t getLoadsPerPart(const Tile &tile);
+  void addLoad(const Tile &tile, ArrayRef<PanelReader::Decoding> decodings,
+               Index load, MutableArrayRef<Value> partials);
   SmallVector<Value> sumPart(const Tile &tile, Index block, Index part);
-  void addPart(const Tile &tile, Index block, Index part, ValueRange partials);
+  SmallVector<Value> addBlock(const Tile &tile, Index block, ValueRange totals);
+  Value addScaled(Value total, Value sum, Value scale);
+  SmallVector<Value> sumTile(const Tile &tile);
   Value broadcastInput(Index offset);
 
   KernelEmitter &kernel;

@@ -62,13 +62,21 @@ static Value buildPmaddwd(ImplicitLocOpBuilder &b, const Instruction &self,
       callIntrinsic(b, self.intrinsics.back(), sums.getType(), {lhs, rhs}));
 }
 
-/// `pmaddubsw` adds two products into an i16, and `pmaddwd` by 1 adds two of
-/// those.
+Value Instruction::multiplyToShort(ImplicitLocOpBuilder &b, Value lhs,
+                                   Value rhs) const {
+  return callIntrinsic(b, intrinsics[0], VectorType::get(2 * n, b.getI16Type()),
+                       {lhs, rhs});
+}
+
+Value Instruction::addShort(ImplicitLocOpBuilder &b, Value sums,
+                            Value shortSums) const {
+  return buildPmaddwd(b, *this, sums, shortSums,
+                      createInteger(b, shortSums.getType(), 1));
+}
+
 static Value buildPmaddubsw(ImplicitLocOpBuilder &b, const Instruction &self,
                             Value sums, Value lhs, Value rhs) {
-  auto type = VectorType::get(2 * self.n, b.getI16Type());
-  Value halves = callIntrinsic(b, self.intrinsics[0], type, {lhs, rhs});
-  return buildPmaddwd(b, self, sums, halves, createInteger(b, type, 1));
+  return self.addShort(b, sums, self.multiplyToShort(b, lhs, rhs));
 }
 
 /// Plain vector arithmetic on i16, for which LLVM chooses the instructions.
@@ -120,6 +128,7 @@ static Instruction getPmaddubsw(StringRef intrinsic, StringRef pmaddwd,
   pmaddubsw.name = "pmaddubsw";
   // Two products of 255 and 64 are the most that an i16 holds.
   pmaddubsw.maxWeightMagnitude = 64;
+  pmaddubsw.hasShortSums = true;
   pmaddubsw.intrinsics.push_back(pmaddwd);
   pmaddubsw.build = buildPmaddubsw;
   return pmaddubsw;
@@ -160,6 +169,7 @@ static Target getAVX512(bool hasVNNI) {
   target.lanes = 16;
   target.tileRows = 6;
   target.tileVectors = 4;
+  target.tileVectorsWithTotals = 2;
   target.l2InputBytes = 192 << 10;
   target.packToI16 = "llvm.x86.avx512.packssdw.512";
   target.packToI8 = "llvm.x86.avx512.packsswb.512";

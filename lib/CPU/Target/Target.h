@@ -24,6 +24,11 @@ struct Instruction {
                    Value rhs) const {
     return build(b, *this, sums, lhs, rhs);
   }
+  /// With `hasShortSums`, that is these two steps: pairs of products as i16,
+  /// and adding those to `sums`. Several that are small can be added in
+  /// between.
+  Value multiplyToShort(ImplicitLocOpBuilder &b, Value lhs, Value rhs) const;
+  Value addShort(ImplicitLocOpBuilder &b, Value sums, Value shortSums) const;
 
   StringRef name;
   /// The prefix that LLVM gives the architecture, or empty for any.
@@ -31,8 +36,9 @@ struct Instruction {
   int64_t m = 1, n = 1, k = 1;
   unsigned operandWidth = 32;
   bool isFloat = false;
-  /// Weights are always signed.
+  /// Whether `lhs` is unsigned. `rhs` is always signed.
   bool hasUnsignedInput = false;
+  bool hasShortSums = false;
   /// A larger weight could make the instruction saturate.
   int64_t maxWeightMagnitude = INT64_MAX;
   /// The sustained rate, for the cost model.
@@ -72,6 +78,9 @@ struct Target {
   int64_t lanes = 0;
   /// The register tile: its rows, and the most vectors of sums in each.
   int64_t tileRows = 0, tileVectors = 0;
+  /// The vectors in each row if each also has a total, to which the sums of its
+  /// blocks are added. It is 0 where it is better to let the totals spill.
+  int64_t tileVectorsWithTotals = 0;
   int64_t cacheLineBytes = 64;
   /// The part of the first-level cache for sums that wait for the epilogue, and
   /// the part of the second-level cache for a task's packed input.

@@ -30,7 +30,7 @@ static SmallVector<AffineExpr> getBroadcastIndices(Value tensor,
   return indices;
 }
 
-/// Builds the scale of each block of each row of a matmul's result.
+/// Builds the scale of each `block` channels of each row of a matmul's result.
 static Value buildRowScales(ImplicitLocOpBuilder &b, const Operand &lhs,
                             SmallVector<Index> sizes, int64_t depth,
                             int64_t block) {
@@ -79,6 +79,7 @@ private:
   Problem problem;
 
   Value input, zeroPoint, rowScales;
+  int64_t rowSpan = 1;
   bool isUnsigned = false;
 };
 } // namespace
@@ -281,6 +282,7 @@ Value KernelBuilder::buildKernel(Problem part, Weights weights,
   kernel.setGroups(part.groups);
   kernel.setBatchRank(batchRank);
   kernel.setUnsignedInput(isUnsigned);
+  kernel.setRowSpan(rowSpan);
   kernel.setWeightZeroPoint(packed.zeroPoint);
   kernel.getScalesMutable().assign(packed.scales.levels);
   kernel.setScaleSpans(packed.scales.spans);
@@ -348,8 +350,13 @@ SmallVector<Value> KernelBuilder::build() {
   prepareInput();
 
   bool scalesInput = product.method == Product::Method::IntegerBlocks;
-  if (scalesInput && !lhs.type.isPerTensor())
-    rowScales = buildRowScales(b, lhs, sizes, problem.depth, choice.block);
+  if (scalesInput && !lhs.type.isPerTensor()) {
+    std::optional<int64_t> run = lhs.type.getRunLength(product.getDepthDim(0));
+    rowSpan = ceilDiv(std::min(run.value_or(problem.depth), problem.depth),
+                      choice.block);
+    rowScales =
+        buildRowScales(b, lhs, sizes, problem.depth, rowSpan * choice.block);
+  }
   Value sums = conv ? buildConvolution(weights, sizes)
                     : buildKernel(problem, weights, sizes, {});
   if (choice.defersZeroPoints)

@@ -5,6 +5,7 @@
 #include "Builder/Generics.h"
 #include "CPU/Target/Intrinsics.h"
 #include "Numerics/Scalars.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -33,13 +34,21 @@ void VectorBuilder::forRange(Index begin, Index end, int64_t step,
 }
 
 SmallVector<Value> VectorBuilder::forCarrying(Index count, ValueRange init,
-                                              CarryFn body) {
+                                              CarryFn body, bool mayUnroll) {
   if (count.is(0))
     return init;
   if (count.is(1))
     return body(0, init);
   SmallVector<Value> bounds = getValues(*this, {0, count, 1});
   auto loop = scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2], init);
+  if (!mayUnroll) {
+    auto never = LLVM::LoopUnrollAttr::get(
+        getContext(), /*disable=*/getBoolAttr(true), {}, {}, {}, {}, {}, {});
+    loop->setAttr("llvm.loop_annotation",
+                  LLVM::LoopAnnotationAttr::get(getContext(), {}, {}, {}, never,
+                                                {}, {}, {}, {}, {}, {}, {}, {},
+                                                {}, {}, {}));
+  }
   InsertionGuard guard(*this);
   setInsertionPointToStart(loop.getBody());
   SmallVector<Value> next =

@@ -20,7 +20,8 @@ public:
   void forRange(Index begin, Index end, int64_t step, LoopFn body);
   void forEach(Index count, LoopFn body) { forRange(0, count, 1, body); }
   /// A loop that passes values from each iteration to the next.
-  SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body);
+  SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body,
+                                 bool mayUnroll = true);
 
   /// Covers `count` elements with vectors of `lanes`, and then narrower ones.
   void forVectors(Index count, int64_t lanes,

@@ -265,3 +265,59 @@ func.func @partial_size(%x: tensor<4x6xi8>, %w: tensor<1x3x8x2xi8>, %y: tensor<4
   } -> tensor<4x8xi64>
   return
 }
+
+// -----
+
+func.func @levels(%x: tensor<1x32xi8>, %w: tensor<1x8x8x4xi8>, %s: tensor<1x1x8x1xf32>, %y: tensor<1x8xf32>) {
+  // expected-error @+1 {{the number of scales (1) must be 2, each with a positive span ([1])}}
+  %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddwd") tile(1, 8) task(1, 8)
+    input(%x : tensor<1x32xi8>)
+    weights(%w : tensor<1x8x8x4xi8>) weight_type(i8) block_size(32) scales(%s : tensor<1x1x8x1xf32>) spans([1]) codes(ui6)
+    scratch_types([memref<1x1x32xi16>, memref<1x1x8xf32>]) outs(%y : tensor<1x8xf32>) {
+  ^bb0(%sum: f32):
+    quant_cpu.yield %sum : f32
+  } -> tensor<1x8xf32>
+  return
+}
+
+// -----
+
+func.func @offsets(%x: tensor<1x32xi8>, %w: tensor<1x8x8x4xi8>, %o: tensor<1x1x8x1xf32>, %y: tensor<1x8xf32>) {
+  // expected-error @+1 {{offsets need scales, and weights that are not unmasked}}
+  %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddwd") tile(1, 8) task(1, 8)
+    input(%x : tensor<1x32xi8>)
+    weights(%w : tensor<1x8x8x4xi8>) weight_type(i8) block_size(32) offsets(%o : tensor<1x1x8x1xf32>) spans([1])
+    scratch_types([memref<1x1x32xi16>, memref<1x1x8xf32>]) outs(%y : tensor<1x8xf32>) {
+  ^bb0(%sum: f32):
+    quant_cpu.yield %sum : f32
+  } -> tensor<1x8xf32>
+  return
+}
+
+// -----
+
+func.func @row_span(%x: tensor<4x6xi8>, %w: tensor<1x3x8x2xi8>, %y: tensor<4x8xi32>) {
+  // expected-error @+1 {{row_span (0) must be positive}}
+  %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddwd") tile(4, 8) task(4, 8)
+    input(%x : tensor<4x6xi8>) row_span(0)
+    weights(%w : tensor<1x3x8x2xi8>) weight_type(i8)
+    scratch_types([memref<1x4x32xi16>, memref<1x4x8xi32>]) outs(%y : tensor<4x8xi32>) {
+  ^bb0(%sum: i32):
+    quant_cpu.yield %sum : i32
+  } -> tensor<4x8xi32>
+  return
+}
+
+// -----
+
+func.func @short_steps(%x: tensor<4x6xi8>, %w: tensor<1x3x8x2xi8>, %y: tensor<4x8xi32>) {
+  // expected-error @+1 {{short_steps (4) must be positive, and 1 unless the instruction has sums of i16}}
+  %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddwd") tile(4, 8) task(4, 8) short_steps(4)
+    input(%x : tensor<4x6xi8>)
+    weights(%w : tensor<1x3x8x2xi8>) weight_type(i8)
+    scratch_types([memref<1x4x32xi16>, memref<1x4x8xi32>]) outs(%y : tensor<4x8xi32>) {
+  ^bb0(%sum: i32):
+    quant_cpu.yield %sum : i32
+  } -> tensor<4x8xi32>
+  return
+}

@@ -46,3 +46,25 @@ func.func @blocks(%x: tensor<1x64xi8>, %rows: tensor<1x2xf32>, %w: tensor<1x8x8x
   } -> tensor<1x8xf32>
   return %0 : tensor<1x8xf32>
 }
+
+// CHECK-LABEL: @two_levels(
+// CHECK: tile(1, 8) task(1, 8) short_steps(8)
+// CHECK-NEXT: row_scales(%{{.*}} : tensor<1x1xf32>) row_span(8)
+// CHECK-NEXT: table(%{{.*}} : tensor<16xi8>) block_size(32) computed_parameters
+// CHECK-SAME: scales(%{{.*}}, %{{.*}} : tensor<1x8x8x1xi8>, tensor<1x1x8x1xf16>) spans([1, 8]) codes(ui6)
+// CHECK-SAME: offsets(%{{.*}} : tensor<1x1x8x1xf16>) spans([8]){{$}}
+func.func @two_levels(%x: tensor<1x256xi8>, %rows: tensor<1x1xf32>, %w: tensor<1x32x1x32xi8>, %table: tensor<16xi8>,
+                      %codes: tensor<1x8x8x1xi8>, %outer: tensor<1x1x8x1xf16>) -> tensor<1x8xf32> {
+  %init = tensor.empty() : tensor<1x8xf32>
+  %0 = quant_cpu.kernel gemm target("avx2") instruction("pmaddubsw") tile(1, 8) task(1, 8) short_steps(8)
+    input(%x : tensor<1x256xi8>) row_scales(%rows : tensor<1x1xf32>) row_span(8)
+    weights(%w : tensor<1x32x1x32xi8>) weight_type(i4) table(%table : tensor<16xi8>) block_size(32) computed_parameters
+    scales(%codes, %outer : tensor<1x8x8x1xi8>, tensor<1x1x8x1xf16>) spans([1, 8]) codes(ui6)
+    offsets(%outer : tensor<1x1x8x1xf16>) spans([8])
+    scratch_types([memref<1x1x320xi8>, memref<1x1x8xf32>])
+    outs(%init : tensor<1x8xf32>) {
+  ^bb0(%sum: f32):
+    quant_cpu.yield %sum : f32
+  } -> tensor<1x8xf32>
+  return %0 : tensor<1x8xf32>
+}

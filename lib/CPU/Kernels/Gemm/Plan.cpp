@@ -11,6 +11,9 @@ using namespace mlir::quant_ops::cpu;
 static constexpr int64_t kChunkVectors = 8, kMaxChunkColumns = 64;
 /// Decoding weights needs registers, which a taller tile leaves none of.
 static constexpr int64_t kMaxRowsWhileDecoding = 4;
+/// Sums of i16 take registers of their own, which pays only over some steps.
+/// They are unrolled, so there is a limit too.
+static constexpr int64_t kMinShortSteps = 4, kMaxShortSteps = 8;
 
 KernelPlan cpu::planGemm(const CostModel &model,
                          const Instruction &instruction) {
@@ -29,6 +32,13 @@ KernelPlan cpu::planGemm(const CostModel &model,
   plan.setUnmasked(!predecodes && !problem.hasZeroPoints &&
                    !problem.hasOffsets && !problem.partialSize &&
                    canSkipMasks(*format, problem.inputMagnitude));
+
+  if (instruction.hasShortSums && problem.largestCode) {
+    int64_t steps = INT16_MAX / (2 * -INT8_MIN * problem.largestCode);
+    if (steps >= kMinShortSteps)
+      plan.setShortSteps(
+          std::min<int64_t>(llvm::bit_floor<uint64_t>(steps), kMaxShortSteps));
+  }
 
   Type operand = instruction.getOperandType(model.context);
   int64_t operandBytes = instruction.operandWidth / 8;

@@ -6,7 +6,9 @@ import re
 import subprocess
 import sys
 
-COLUMNS, DEPTH, BLOCK = 200, 512, 32
+IS_COMPILED = sys.argv[1:] == ["compiled"]
+# Kernels pad the columns to whole panels.
+COLUMNS, DEPTH, BLOCK = 192 if IS_COMPILED else 200, 512, 32
 TENSOR = r"tensor<((?:\d+x)+)([a-z]+)(\d+)\w*>"
 
 
@@ -91,15 +93,27 @@ def run(text, *flags):
     return done.stdout + done.stderr
 
 
+def count_bytes(tensors):
+    """An attribute gives each element whole bytes."""
+    return sum(count(shape) * math.ceil(int(bits) / 8) for shape, _, bits in tensors)
+
+
+def find_compiled_faults(text, size):
+    code = run(text, "--quant-ops-to-cpu-pipeline=triple=x86_64-linux-gnu cpu=haswell")
+    total = count_bytes(re.findall(r"llvm\.mlir\.global .* : " + TENSOR, code))
+    # Scales of 6 bits become bytes.
+    if not size <= total <= 1.03 * size:
+        yield f"the constants take {total} bytes, from {size}"
+
+
 def find_faults(text, size, has_integers):
     row = re.search(r"total +\d+ +(\d+) +(\d)", run(text, "--quant-ops-report"))
     if int(row[1]) != size:
         yield f"the report counts {row[1]} bytes of {size}"
     for options in ("allow-loops=true", "allow-loops=false"):
         linalg = run(text, f"--quant-ops-to-linalg-pipeline={options}")
-        constants = re.findall(r"arith\.constant dense.* : " + TENSOR, linalg)
-        # An attribute gives each element whole bytes. A table takes up to 1 KiB.
-        total = sum(count(shape) * math.ceil(int(bits) / 8) for shape, _, bits in constants)
+        total = count_bytes(re.findall(r"arith\.constant dense.* : " + TENSOR, linalg))
+        # A table takes up to 1 KiB.
         if not size <= total <= size + 1024:
             yield f"{options}: the constants take {total} bytes, from {size}"
         for shape, kind, bits in set(re.findall(TENSOR, linalg)):
@@ -133,7 +147,11 @@ def main():
             for is_quantized in (False, True):
                 case = storage, mode, two_levels, rows, is_quantized
                 has_integers = is_quantized and storage[0] != "f" and mode != "f32"
-                for fault in find_faults(*build(*case), has_integers):
+                if IS_COMPILED:
+                    faults = find_compiled_faults(*build(*case))
+                else:
+                    faults = find_faults(*build(*case), has_integers)
+                for fault in faults:
                     print(case, fault)
                     failed = True
     return failed
