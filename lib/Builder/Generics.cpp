@@ -158,15 +158,20 @@ Value quant_ops::mapBroadcast(ImplicitLocOpBuilder &b, ValueRange operands,
     auto &[input, loops] =
         reads.emplace_back(operand, SmallVector<AffineExpr>());
     ArrayRef<int64_t> shape = getShapeOf(operand);
-    SmallVector<Index> kept;
-    for (auto [loop, size] :
-         llvm::zip(llvm::seq(sizes.size() - shape.size(), sizes.size()), shape))
-      if (size != 1 || sizes[loop].is(1)) {
-        kept.push_back(ShapedType::isDynamic(size) ? sizes[loop] : size);
-        loops.push_back(b.getAffineDimExpr(loop));
+    SmallVector<int64_t> kept, stretched;
+    for (auto [dim, size] : llvm::enumerate(shape)) {
+      size_t loop = sizes.size() - shape.size() + dim;
+      if (size == 1 && !sizes[loop].is(1)) {
+        stretched.push_back(static_cast<int64_t>(dim));
+        continue;
       }
-    if (kept.size() != shape.size())
-      input = reshapeTensor(b, operand, kept);
+      kept.push_back(size);
+      loops.push_back(b.getAffineDimExpr(loop));
+    }
+    if (ShapedType::isDynamicShape(kept))
+      input = dropUnitDims(b, operand, stretched);
+    else if (!stretched.empty())
+      input = reshapeTensor(b, operand, toIndices(kept));
   }
   return buildElementwise(b, sizes, [&](GenericBody &body) {
     return fn(llvm::map_to_vector(reads, [&](const auto &read) {

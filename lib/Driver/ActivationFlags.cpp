@@ -14,7 +14,10 @@ namespace cl = llvm::cl;
 ImportFlags::ImportFlags(cl::cat category)
     : ignoreAccuracyLevel("ignore-accuracy-level", category,
                           cl::desc("Keep the activations of ONNX's MatMulNBits "
-                                   "float, even with accuracy_level=4")) {}
+                                   "float, even with accuracy_level=4")),
+      dynamicShapes("dynamic-shapes", category,
+                    cl::desc("Keep dynamic the sizes that an ONNX model leaves "
+                             "open")) {}
 
 ActivationFlags::ActivationFlags(cl::cat category)
     : ImportFlags(category),

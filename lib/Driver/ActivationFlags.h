@@ -13,10 +13,12 @@ class ImportFlags {
 public:
   explicit ImportFlags(llvm::cl::cat category);
 
-  onnx::ImportOptions getImportOptions() const { return {ignoreAccuracyLevel}; }
+  onnx::ImportOptions getImportOptions() const {
+    return {ignoreAccuracyLevel, dynamicShapes};
+  }
 
 private:
-  llvm::cl::opt<bool> ignoreAccuracyLevel;
+  llvm::cl::opt<bool> ignoreAccuracyLevel, dynamicShapes;
 };
 
 /// Those, and `--quantize-activations`.

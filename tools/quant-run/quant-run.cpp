@@ -103,6 +103,9 @@ public:
   Error run();
 
 private:
+  bool keepsDynamic() const {
+    return flags.activations.getImportOptions().dynamicShapes;
+  }
   Error load();
   Error readInputs(ArrayRef<Port> ports);
   Error matchOutputs();
@@ -141,8 +144,13 @@ Error Driver::load() {
     if (Error error = readInputs(llvm::map_to_vector(declared, getPort)))
       return error;
     for (auto [input, array] : llvm::zip_equal(declared, inputs)) {
-      input.type = input.type.clone(array.getShape());
-      input.bytes = array.getBytes();
+      if (!keepsDynamic()) {
+        input.type = input.type.clone(array.getShape());
+        input.bytes = array.getBytes();
+      } else if (!input.type.hasRank()) {
+        input.type = input.type.clone(
+            SmallVector(array.getShape().size(), ShapedType::kDynamic));
+      }
     }
     return Error::success();
   };
@@ -226,7 +234,7 @@ Error Driver::prepare() {
   insertRuntimeChecks(*module);
   if (Error error = flags.activations.apply(*module))
     return error;
-  if (!flags.noSpecialize)
+  if (!flags.noSpecialize && !keepsDynamic())
     specialize(module, llvm::map_to_vector(inputs, [](const Array &array) {
                  return array.getShape();
                }));

@@ -1,7 +1,15 @@
 add_quant_ops_library(ImportCommon
+  Attention.cpp
   LayerBuilder.cpp
+  Normalization.cpp
+  Polynomial.cpp
   Pooling.cpp
   QuantOps.cpp
   Reductions.cpp
-  LINK_LIBS QuantOps::Builder
+  Reshape.cpp
+  Rotary.cpp
+  Scalarize.cpp
+  SizeFacts.cpp
+  SizeSolver.cpp
+  LINK_LIBS QuantOps::Builder QuantOps::Eval
   MLIR_LIBS MLIRDialect MLIRFuncDialect)

@@ -3,6 +3,7 @@
 #include "Import/Common/LayerBuilder.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "quant-ops/Dialect/QuantOps.h"
 
@@ -62,13 +63,53 @@ Tensor LayerBuilder::wrap(Value scalar) {
       RankedTensorType::get({}, scalar.getType()), scalar);
 }
 
-Value LayerBuilder::map(ArrayRef<Tensor> inputs, ArrayRef<int64_t> shape,
+Tensor LayerBuilder::fromSizes(ArrayRef<int64_t> shape,
+                               ArrayRef<Value> elements) {
+  Value tensor = createOrFold<tensor::FromElementsOp>(
+      RankedTensorType::get(shape, elements.front().getType()), elements);
+  if (!matchPattern(tensor, m_Constant()))
+    ofSizes.insert(tensor);
+  return tensor;
+}
+
+Tensor LayerBuilder::refine(Tensor tensor) {
+  if (!tensor || tensor.isStatic())
+    return tensor;
+  Shape shape = getStaticShape(sizes(tensor));
+  for (auto [size, declared] : llvm::zip_equal(shape, tensor.shape()))
+    size = ShapedType::isStatic(declared) ? declared : size;
+  return tensor.with(castTensor(*this, tensor, tensor.type().clone(shape)));
+}
+
+Value LayerBuilder::compare(arith::CmpIPredicate predicate, Index lhs,
+                            Index rhs) {
+  Value left = lhs.get(*this);
+  return createOrFold<arith::CmpIOp>(predicate, left, rhs.get(*this));
+}
+
+Index LayerBuilder::select(Value condition, Index ifTrue, Index ifFalse) {
+  if (matchPattern(condition, m_Constant()))
+    return matchPattern(condition, m_One()) ? ifTrue : ifFalse;
+  Value first = ifTrue.get(*this);
+  return {*this, op<arith::SelectOp>(condition, first, ifFalse.get(*this))};
+}
+
+Value LayerBuilder::toNumber(Index index, Type type) {
+  if (std::optional<int64_t> constant = index.getStatic())
+    return createNumber(*this, type, static_cast<double>(*constant));
+  return convert(op<arith::IndexCastOp>(getI64Type(), index.get(*this)),
+                 {getI64Type()}, {type});
+}
+
+Value LayerBuilder::map(ArrayRef<Tensor> inputs, ArrayRef<Index> shape,
                         ScalarFn fn) {
   auto operands = llvm::map_to_vector(inputs, [&](Tensor input) -> Value {
     SplatElementsAttr splat;
-    return matchPattern(input, m_Constant(&splat)) ? scalar(input) : input;
+    if (matchPattern(input, m_Constant(&splat)))
+      return scalar(input);
+    return refine(input);
   });
-  return mapBroadcast(*this, operands, toIndices(shape), fn);
+  return mapBroadcast(*this, operands, solver.simplify(shape), fn);
 }
 
 Tensor LayerBuilder::cast(Tensor tensor, ElementType to) {
@@ -85,34 +126,104 @@ Tensor LayerBuilder::scale(Tensor tensor, float factor) {
   });
 }
 
-Tensor LayerBuilder::broadcast(Tensor tensor, ArrayRef<int64_t> shape) {
-  if (ShapedType::getNumElements(shape) == tensor.size())
+Tensor LayerBuilder::pad(Tensor tensor, ArrayRef<Index> low,
+                         ArrayRef<Index> high, Value fill) {
+  Sizes before = solver.simplify(low), after = solver.simplify(high);
+  return tensor.with(padTensor(*this, refine(tensor), before, after, fill));
+}
+
+Tensor LayerBuilder::broadcast(Tensor tensor, ArrayRef<Index> shape) {
+  if (solver.isEqual(getProduct(shape), getProduct(sizes(tensor))))
     return reshape(tensor, shape);
   return tensor.with(map(tensor, shape, [](ValueRange x) { return x[0]; }));
 }
 
-Tensor LayerBuilder::slice(Tensor tensor, int64_t axis, int64_t start,
-                           int64_t size) {
-  SmallVector<Index> offsets(tensor.rank()), strides(tensor.rank(), 1);
-  SmallVector<Index> sizes = getSizes(*this, tensor);
-  offsets[axis] = start;
-  sizes[axis] = size;
-  return tensor.with(sliceTensor(*this, tensor, offsets, sizes, strides));
+Tensor LayerBuilder::concat(ArrayRef<Tensor> parts, int64_t axis) {
+  Tensor first = parts.front();
+  Sizes joined = sizes(first);
+  joined[axis] = 0;
+  SmallVector<Value> filled;
+  for (Tensor part : parts) {
+    part = refine(part);
+    joined[axis] = joined[axis] + size(part, axis);
+    if (!llvm::is_contained(part.shape(), 0))
+      filled.push_back(part);
+  }
+  if (filled.empty())
+    return first.with(
+        createEmpty(*this, solver.simplify(joined), first.scalarType()));
+  return first.with(filled.size() == 1 ? filled.front()
+                                       : op<tensor::ConcatOp>(axis, filled));
+}
+
+Tensor LayerBuilder::slice(Tensor tensor, int64_t axis, Index start,
+                           Index size) {
+  tensor = refine(tensor);
+  Sizes offsets(tensor.rank()), strides(tensor.rank(), 1);
+  Sizes shape = sizes(tensor);
+  if (solver.isEqual(size, shape[axis]))
+    return tensor;
+  offsets[axis] = solver.simplify(start);
+  shape[axis] = solver.simplify(size);
+  return tensor.with(sliceTensor(*this, tensor, offsets, shape, strides));
 }
 
 Tensor LayerBuilder::take(Tensor tensor, int64_t axis,
                           ArrayRef<int64_t> positions) {
-  if (llvm::equal(positions, llvm::seq(tensor.size(axis))))
+  Sizes shape = sizes(tensor);
+  if (std::optional<int64_t> size = shape[axis].getStatic();
+      size && llvm::equal(positions, llvm::seq(*size)))
     return tensor;
-  SmallVector<Index> sizes = getSizes(*this, tensor);
-  sizes[axis] = llvm::size(positions);
-  if (getProduct(sizes).is(0))
-    return tensor.with(createEmpty(*this, sizes, tensor.scalarType()));
+  shape[axis] = llvm::size(positions);
+  if (getProduct(shape).is(0))
+    return tensor.with(createEmpty(*this, shape, tensor.scalarType()));
   Value table = op<arith::ConstantOp>(getI64TensorAttr(positions));
-  return tensor.with(buildElementwise(*this, sizes, [&](GenericBody &body) {
-    SmallVector<Index> at = body.getIndices();
-    Value position = body.read(table, getAffineDimExpr(axis));
-    at[axis] = {*this, op<arith::IndexCastOp>(getIndexType(), position)};
+  return tensor.with(generate(shape, [&](GenericBody &body) {
+    Sizes at = body.getIndices();
+    at[axis] = toIndex(body.read(table, getAffineDimExpr(axis)));
     return extractElement(*this, tensor, at);
   }));
+}
+
+Tensor LayerBuilder::take(Tensor tensor, int64_t axis, Index count,
+                          function_ref<Index(Index)> locate) {
+  Sizes shape = sizes(tensor);
+  shape[axis] = count;
+  return tensor.with(generate(shape, [&](GenericBody &body) {
+    Sizes at = body.getIndices();
+    at[axis] = locate(at[axis]);
+    return extractElement(*this, tensor, at);
+  }));
+}
+
+SmallVector<Tensor> LayerBuilder::repeat(Index count, ArrayRef<Tensor> initial,
+                                         LoopFn fn) {
+  count = solver.simplify(count);
+  if (count.is(1))
+    return fn(0, initial);
+  SmallVector<Value> bounds = getValues(*this, {0, count, 1});
+  // With a function for the body, the op does not add a terminator of its own.
+  auto loop =
+      scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2],
+                         llvm::to_vector_of<Value>(initial),
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  auto shapeLikeInitial = [&](ValueRange values) {
+    SmallVector<Tensor> tensors;
+    for (auto [value, like] : llvm::zip_equal(values, initial)) {
+      solver.declare(value, sizes(like));
+      tensors.push_back(like.with(value));
+    }
+    return tensors;
+  };
+  {
+    Nested nested(*this, loop.getBody());
+    SmallVector<Tensor> updated =
+        fn({*this, loop.getInductionVar()},
+           shapeLikeInitial(loop.getRegionIterArgs()));
+    SmallVector<Value> yielded;
+    for (auto [value, like] : llvm::zip_equal(updated, initial))
+      yielded.push_back(castTensor(*this, value, like.type()));
+    scf::YieldOp::create(*this, yielded);
+  }
+  return shapeLikeInitial(loop.getResults());
 }

@@ -4,14 +4,15 @@
 #define QUANT_OPS_LIB_IMPORT_COMMON_LAYERBUILDER_H
 
 #include "Builder/Generics.h"
+#include "Import/Common/SizeSolver.h"
 #include "Import/Common/Tensor.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 namespace mlir::quant_ops::importer {
 
 /// Adds to the functions of lib/Builder what an importer needs: results keep
-/// their signedness, and equal constants are one value. The caller has checked
-/// the shapes.
+/// their signedness, equal constants and equal sizes are one value, and a size
+/// that can be static is. The caller has checked the shapes.
 class LayerBuilder : public ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
@@ -35,6 +36,25 @@ public:
   Value scalar(Tensor tensor);
   /// The tensor of rank 0 that holds `scalar`.
   Tensor wrap(Value scalar);
+  /// Builds a tensor from elements that follow from sizes, as a shape does.
+  Tensor fromSizes(ArrayRef<int64_t> shape, ArrayRef<Value> elements);
+  bool isFromSizes(Tensor tensor) const { return ofSizes.contains(tensor); }
+
+  /// The sizes of a builtin or quantized tensor.
+  Sizes sizes(Value shaped) { return solver.getSizes(shaped); }
+  Index size(Value shaped, int64_t axis) { return sizes(shaped)[axis]; }
+  /// Casts `tensor` to a type with all the static sizes that are known by now.
+  Tensor refine(Tensor tensor);
+
+  // These also work in the body of a generic.
+
+  Value compare(arith::CmpIPredicate predicate, Index lhs, Index rhs);
+  Index select(Value condition, Index ifTrue, Index ifFalse);
+  Index toIndex(Value integer) {
+    return {*this, op<arith::IndexCastOp>(getIndexType(), integer)};
+  }
+  /// Converts `index` to an integer or a float.
+  Value toNumber(Index index, Type type);
 
   Tensor constant(const TensorLiteral &literal);
   template <typename Elements>
@@ -44,10 +64,10 @@ public:
   }
 
   /// Applies `fn` to inputs that are broadcast to `shape`.
-  Value map(ArrayRef<Tensor> inputs, ArrayRef<int64_t> shape, ScalarFn fn);
+  Value map(ArrayRef<Tensor> inputs, ArrayRef<Index> shape, ScalarFn fn);
   /// The same, with the shape and the signedness of the first input.
   Tensor map(ArrayRef<Tensor> inputs, ScalarFn fn) {
-    return inputs[0].with(map(inputs, inputs[0].shape(), fn));
+    return inputs[0].with(map(inputs, sizes(inputs[0]), fn));
   }
   /// The same, for one scalar op.
   template <typename Op>
@@ -57,25 +77,67 @@ public:
   Tensor cast(Tensor tensor, ElementType to);
   Tensor scale(Tensor tensor, float factor);
 
-  Tensor reshape(Tensor tensor, ArrayRef<int64_t> shape) {
-    return tensor.with(reshapeTensor(*this, tensor, toIndices(shape)));
+  Tensor fill(ArrayRef<Index> shape, Value element) {
+    return createFilled(*this, solver.simplify(shape), element);
+  }
+  Tensor generate(ArrayRef<Index> shape,
+                  function_ref<Value(GenericBody &)> fn) {
+    return buildElementwise(*this, solver.simplify(shape), fn);
+  }
+
+  Tensor reshape(Tensor tensor, ArrayRef<Index> shape);
+  /// The sizes of each group of dimensions that `reshape` would merge and then
+  /// split, before and after. It needs each pair to be equal.
+  SmallVector<std::pair<Index, Index>> matchDimensions(ArrayRef<Index> from,
+                                                       ArrayRef<Index> to);
+  Tensor flatten(Tensor tensor) {
+    return reshape(tensor, getProduct(sizes(tensor)));
   }
   Tensor transpose(Tensor tensor, ArrayRef<int64_t> order) {
-    return tensor.with(permuteDims(*this, tensor, order, /*isNamed=*/true));
-  }
-  Tensor pad(Tensor tensor, ArrayRef<int64_t> low, ArrayRef<int64_t> high,
-             Value fill) {
     return tensor.with(
-        padTensor(*this, tensor, toIndices(low), toIndices(high), fill));
+        permuteDims(*this, refine(tensor), order, /*isNamed=*/true));
   }
-  Tensor broadcast(Tensor tensor, ArrayRef<int64_t> shape);
-  Tensor slice(Tensor tensor, int64_t axis, int64_t start, int64_t size);
+  Tensor pad(Tensor tensor, ArrayRef<Index> low, ArrayRef<Index> high,
+             Value fill);
+  Tensor broadcast(Tensor tensor, ArrayRef<Index> shape);
+  Tensor concat(ArrayRef<Tensor> parts, int64_t axis);
+  Tensor slice(Tensor tensor, int64_t axis, Index start, Index size);
   /// Takes the entries at `positions`, which are in range, along `axis`.
   Tensor take(Tensor tensor, int64_t axis, ArrayRef<int64_t> positions);
+  /// The same, for `count` positions that `locate` computes from their numbers.
+  Tensor take(Tensor tensor, int64_t axis, Index count,
+              function_ref<Index(Index)> locate);
+
+  /// Moves the builder into `block` for a while. The constants and the facts
+  /// about sizes that it finds there do not hold outside.
+  class Nested {
+  public:
+    Nested(LayerBuilder &b, Block *block)
+        : b(b), guard(b), scalars(b.scalars), state(b.solver.state) {
+      b.setInsertionPointToEnd(block);
+    }
+    ~Nested() {
+      b.scalars = std::move(scalars);
+      b.solver.state = std::move(state);
+    }
+
+  private:
+    LayerBuilder &b;
+    InsertionGuard guard;
+    DenseMap<Attribute, Value> scalars;
+    SizeSolver::State state;
+  };
+
+  using LoopFn = function_ref<SmallVector<Tensor>(Index, ArrayRef<Tensor>)>;
+  /// Builds a loop that updates tensors `count` times, and keeps their shapes.
+  SmallVector<Tensor> repeat(Index count, ArrayRef<Tensor> initial, LoopFn fn);
+
+  SizeSolver solver{*this};
 
 private:
   /// The passes compare parameters by their SSA values.
   DenseMap<Attribute, Value> scalars;
+  DenseSet<Value> ofSizes;
 };
 
 } // namespace mlir::quant_ops::importer

@@ -18,7 +18,8 @@ struct SlidingWindow : ConvGeometry {
   void padSame(unsigned axis, int64_t size, bool moreAtEnd);
 
   /// A pooling may have a last window that reaches past the padding.
-  Shape kernel, outputSizes;
+  Shape kernel;
+  Sizes outputSizes;
 };
 
 /// What a mean divides by: the taps of its window that are in the input, those
@@ -38,6 +39,26 @@ Tensor reduceAxes(LayerBuilder &b, Reduction kind, Tensor input,
                   ArrayRef<int64_t> axes, bool keepsAxes = true);
 Tensor buildSoftmax(LayerBuilder &b, Tensor x, int64_t axis);
 Tensor buildLogSoftmax(LayerBuilder &b, Tensor x, int64_t axis);
+
+/// A normalized tensor, and the statistics that it was normalized by, which are
+/// in f32 or wider.
+struct Normalized {
+  Tensor result, mean, inverseDeviation;
+};
+/// Divides by the root of the mean square over the axes from `firstAxis` on,
+/// after subtracting the mean if `centres`.
+Normalized normalize(LayerBuilder &b, Tensor x, int64_t firstAxis, bool centres,
+                     float epsilon);
+/// Builds `x * scale + bias`, where `bias` may be null.
+Tensor applyAffine(LayerBuilder &b, Tensor x, Tensor scale, Tensor bias);
+
+/// Rotates pairs of channels in each head of `x`, whose axes are the batch, the
+/// tokens and the heads in either order, and the channels. `cosines` and
+/// `sines` broadcast to that, but have one entry for a pair. Channels past
+/// those pairs stay as they are. A pair is adjacent if `isInterleaved`, and
+/// otherwise has a channel in each half.
+Tensor buildRotation(LayerBuilder &b, Tensor x, Tensor cosines, Tensor sines,
+                     bool isInterleaved);
 
 /// The quantized tensor that `parts` stand for.
 Value attachParameters(LayerBuilder &b, QuantizedTensorType type,

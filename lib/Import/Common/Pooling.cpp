@@ -25,22 +25,20 @@ static Tensor pool(LayerBuilder &b, Tensor x, const SlidingWindow &window,
                    Value identity, function_ref<Value(Value, Value)> fn) {
   unsigned rank = window.spatialRank;
   AffineMap all = b.getMultiDimIdentityMap(2 + 2 * rank);
-  Shape low{0, 0}, high{0, 0};
-  SmallVector<Index> sizes{x.size(0), x.size(1)};
+  Sizes low{0, 0}, high{0, 0}, sizes{b.size(x, 0), b.size(x, 1)};
   SmallVector<AffineExpr> indices(all.getResults().take_front(2));
   for (auto [axis, count, kernel] :
        llvm::enumerate(window.outputSizes, window.kernel)) {
-    int64_t covered = window.getCoveredSize(axis, count, kernel);
+    Index covered = window.getCoveredSize<Index>(axis, count, kernel);
     low.push_back(window.padBegin[axis]);
-    high.push_back(
-        std::max<int64_t>(covered - low.back() - x.shape()[axis + 2], 0));
+    high.push_back((covered - low.back() - b.sizes(x)[axis + 2]).max(0));
     sizes.push_back(count);
     indices.push_back(all.getResult(2 + axis) * window.strides[axis] +
                       all.getResult(2 + rank + axis) * window.dilations[axis]);
   }
   Value padded = b.pad(x, low, high, identity);
   Value taps = createEmpty(b, toIndices(window.kernel), x.scalarType());
-  Value init = createFilled(b, sizes, identity);
+  Value init = b.fill(sizes, identity);
   if (rank == 2 && !x.isUnsigned)
     return NamedOp::create(b, init.getType(), ValueRange{padded, taps}, init,
                            b.getI64VectorAttr(window.strides),
@@ -66,15 +64,15 @@ Tensor importer::buildMaxPool(LayerBuilder &b, Tensor x,
 }
 
 /// How many taps of window `i` along `axis` count.
-static int64_t countTaps(const SlidingWindow &window, size_t axis, int64_t i,
-                         int64_t size, CountedTaps counted) {
-  auto countBefore = [&](int64_t bound) {
-    return std::clamp<int64_t>(
-        llvm::divideCeilSigned(bound - i * window.strides[axis],
-                               window.dilations[axis]),
-        0, window.kernel[axis]);
+static Index countTaps(const SlidingWindow &window, size_t axis, Index i,
+                       Index size, CountedTaps counted) {
+  auto countBefore = [&](Index bound) {
+    return (bound - i * window.strides[axis])
+        .max(0)
+        .ceilDiv(window.dilations[axis])
+        .min(window.kernel[axis]);
   };
-  int64_t begin = window.padBegin[axis];
+  Index begin = window.padBegin[axis];
   if (counted == CountedTaps::Input)
     return countBefore(begin + size) - countBefore(begin);
   return counted == CountedTaps::Padded
@@ -82,16 +80,34 @@ static int64_t countTaps(const SlidingWindow &window, size_t axis, int64_t i,
              : window.kernel[axis];
 }
 
+/// The number of taps that count, for each window.
+static Tensor buildDivisors(LayerBuilder &b, ArrayRef<Index> sizes,
+                            const SlidingWindow &window, CountedTaps counted) {
+  auto count = [&](ArrayRef<Index> position) {
+    Index product = 1;
+    for (auto [axis, i, size] : llvm::enumerate(position, sizes))
+      product = product * countTaps(window, axis, i, size, counted);
+    return product;
+  };
+  Shape shape = getStaticShape(window.outputSizes);
+  if (ShapedType::isDynamicShape(getStaticShape(sizes)) ||
+      ShapedType::isDynamicShape(shape))
+    return b.generate(window.outputSizes, [&](GenericBody &body) {
+      return b.toNumber(count(body.getIndices()), b.getF32Type());
+    });
+  SmallVector<float> counts;
+  for (int64_t i : llvm::seq(ShapedType::getNumElements(shape)))
+    counts.push_back(static_cast<float>(
+        *count(delinearize(Index(i), window.outputSizes)).getStatic()));
+  return b.constant(shape, b.getF32Type(), counts);
+}
+
 Tensor importer::buildAveragePool(LayerBuilder &b, Tensor x,
                                   const SlidingWindow &window,
                                   CountedTaps counted) {
-  SmallVector<float> counts{1};
-  for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2)))
-    for (float outer : std::exchange(counts, {}))
-      for (int64_t i : llvm::seq(window.outputSizes[axis]))
-        counts.push_back(outer * static_cast<float>(countTaps(window, axis, i,
-                                                              size, counted)));
-  Tensor divisors = b.constant(window.outputSizes, b.getF32Type(), counts);
+  Sizes sizes = b.sizes(x);
+  Tensor divisors =
+      buildDivisors(b, ArrayRef(sizes).drop_front(2), window, counted);
   Tensor wide = widenFloats(b, x);
   Tensor sums = pool<linalg::PoolingNchwSumOp>(
       b, wide, window, createZero(b, wide.scalarType()),

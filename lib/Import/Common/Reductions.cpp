@@ -37,20 +37,22 @@ Tensor importer::reduceAxes(LayerBuilder &b, Reduction kind, Tensor input,
   if (kind == Reduction::Mean && x.type().getElementTypeBitWidth() < 32)
     x = b.cast(x, {b.getI64Type()});
   ElementType element = x.element();
-  Shape kept(x.shape());
-  double count = 1;
+  Sizes kept = b.sizes(x);
+  Index count = 1;
   for (int64_t axis : axes)
-    count *= static_cast<double>(std::exchange(kept[axis], 1));
+    count = count * std::exchange(kept[axis], 1);
+  // The mean of no integers is 0.
+  count = b.solver.simplify(x.isFloat() ? count : count.max(1));
   auto update = [&](Value next, Value result) {
     return combine(b, kind, element, next, result);
   };
   x = x.with(reduceDims(b, x, axes, getIdentity(b, kind, element), update));
   if (kind == Reduction::L2)
     x = b.map<math::SqrtOp>(x);
-  if (kind == Reduction::Mean && (count != 0 || x.isFloat()))
+  if (kind == Reduction::Mean)
     x = b.map(x, [&](ValueRange v) {
       return b.typed<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(
-          element, v[0], createNumber(b, element.type, count));
+          element, v[0], b.toNumber(count, element.type));
     });
   x = b.cast(x, input.element());
   return keepsAxes ? b.reshape(x, kept) : x;

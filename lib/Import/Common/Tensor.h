@@ -29,17 +29,23 @@ struct TensorLiteral {
   bool isUnsigned = false;
 };
 
-/// A value of the graph: a tensor of static shape, or null if it is left out.
+/// A value of the graph: a ranked tensor, or null if it is left out.
 struct Tensor : Value {
   Tensor(Value value = {}, bool isUnsigned = false)
       : Value(value), isUnsigned(isUnsigned) {}
+  Tensor(TypedValue<RankedTensorType> value) : Tensor(Value(value)) {}
 
   RankedTensorType type() const {
     return llvm::cast<RankedTensorType>(getType());
   }
   ArrayRef<int64_t> shape() const { return type().getShape(); }
   int64_t rank() const { return type().getRank(); }
-  int64_t size() const { return type().getNumElements(); }
+  bool isStatic() const { return type().hasStaticShape(); }
+  /// These two may be `ShapedType::kDynamic`. `LayerBuilder` has sizes that
+  /// serve for arithmetic.
+  int64_t size() const {
+    return isStatic() ? type().getNumElements() : ShapedType::kDynamic;
+  }
   int64_t size(int64_t axis) const { return shape()[axis]; }
   Type scalarType() const { return type().getElementType(); }
   ElementType element() const { return {scalarType(), isUnsigned}; }

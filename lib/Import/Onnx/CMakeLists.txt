@@ -3,20 +3,26 @@ find_library(ONNX_PROTO_LIBRARY onnx_proto REQUIRED)
 find_library(ONNX_PROTOBUF_LIBRARY protobuf REQUIRED)
 
 add_quant_ops_library(ImportOnnx
+  Checks.cpp
+  GraphImporter.cpp
   Import.cpp
   Model.cpp
   Node.cpp
   Ops/Activations.cpp
+  Ops/Attention.cpp
   Ops/BlockQuantized.cpp
   Ops/Elementwise.cpp
+  Ops/GroupQueryAttention.cpp
   Ops/Indexing.cpp
   Ops/Movement.cpp
+  Ops/Normalization.cpp
   Ops/Pooling.cpp
   Ops/Products.cpp
   Ops/Quantization.cpp
   Ops/QuantizedOps.cpp
   Ops/Reductions.cpp
   Ops/Resize.cpp
+  Ops/Rotary.cpp
   Ops/Shapes.cpp
   TensorReader.cpp
   LINK_LIBS QuantOps::ImportCommon QuantOps::Transforms

@@ -29,9 +29,10 @@ struct ImportOptions {
   bool dynamicShapes = false;
 };
 
-/// Imports `content` as a function `main` with static shapes. `bindInputs` may
-/// refine the inputs; a size that it leaves open is 1, with a warning. Faults
-/// in a node are diagnostics at its name, and the error then has no message.
+/// Imports `content` as a function `main`. `bindInputs` may refine the inputs;
+/// a size that it leaves open is dynamic if `options` ask for that, and
+/// otherwise 1, with a warning. Faults in a node are diagnostics at its name,
+/// and the error then has no message.
 llvm::Expected<OwningOpRef<ModuleOp>>
 importModel(StringRef content, StringRef path, MLIRContext &context,
             function_ref<llvm::Error(MutableArrayRef<Input>)> bindInputs,

@@ -2,10 +2,8 @@
 
 #include "Import/Onnx/Node.h"
 
-#include "Analysis/Limits.h"
 #include "Analysis/Names.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "mlir/Dialect/Traits.h"
+#include "Import/Common/Scalarize.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -17,10 +15,11 @@ const OpImporter *onnx::findImporter(StringRef opType) {
   static const auto ops = [] {
     llvm::StringMap<const OpImporter *> table;
     for (ArrayRef<OpImporter> family :
-         {getActivationOps(), getBlockQuantizedOps(), getElementwiseOps(),
-          getIndexingOps(), getMovementOps(), getQuantizedOps(),
+         {getActivationOps(), getAttentionOps(), getBlockQuantizedOps(),
+          getElementwiseOps(), getGroupQueryOps(), getIndexingOps(),
+          getMovementOps(), getNormalizationOps(), getQuantizedOps(),
           getPoolingOps(), getProductOps(), getQuantizationOps(),
-          getReductionOps(), getResizeOps(), getShapeOps()})
+          getReductionOps(), getResizeOps(), getRotaryOps(), getShapeOps()})
       for (const OpImporter &op : family)
         table[op.opType] = &op;
     return table;
@@ -36,19 +35,6 @@ InFlightDiagnostic Node::error() {
   return emitError(b.getLoc()) << description.opType << ": ";
 }
 
-void Node::assertAll(Tensor tensor, function_ref<Value(Value)> test,
-                     const Twine &message) {
-  Type i32 = b.getI32Type();
-  auto update = [&](Value x, Value all) {
-    return b.op<arith::AndIOp>(all, b.op<arith::ExtUIOp>(i32, test(x)));
-  };
-  Value fine = reduceDims(b, tensor, llvm::to_vector(llvm::seq(tensor.rank())),
-                          createInteger(b, i32, 1), update);
-  cf::AssertOp::create(
-      b, b.op<arith::TruncIOp>(b.getI1Type(), b.scalar(fold(fine))),
-      (description.name + ": " + message).str());
-}
-
 static std::string describeElement(Tensor tensor) {
   bool isUnsigned = tensor.isUnsigned && !tensor.scalarType().isInteger(1);
   return llvm::formatv("{0}{1}", isUnsigned ? "u" : "", tensor.scalarType());
@@ -56,6 +42,9 @@ static std::string describeElement(Tensor tensor) {
 
 LogicalResult Node::checkInput(size_t number, char kind, Tensor &first) {
   Tensor tensor = inputs[number];
+  if (llvm::isLower(kind) && failed(checkStatic(b.sizes(tensor))))
+    return failure();
+  kind = llvm::toUpper(kind);
   Type type = tensor.scalarType();
   bool isFloat = tensor.isFloat() && type.getIntOrFloatBitWidth() >= 16;
   StringRef wanted;
@@ -82,18 +71,25 @@ LogicalResult Node::checkInput(size_t number, char kind, Tensor &first) {
 }
 
 LogicalResult Node::importWith(const OpImporter &op) {
-  auto [required, optional] = op.inputs.rtrim('*').split('|');
-  std::string kinds = (required + optional).str();
+  std::string kinds;
+  SmallVector<bool> isRequired;
+  for (auto [i, letter] : llvm::enumerate(op.inputs)) {
+    if (!llvm::isAlpha(letter))
+      continue;
+    StringRef before = op.inputs.take_front(i);
+    kinds += letter;
+    isRequired.push_back(!before.contains('|') && !before.ends_with("?"));
+  }
   bool isVariadic = op.inputs.ends_with("*");
   if (inputs.size() > kinds.size() && !isVariadic)
     return error() << "takes at most " << kinds.size() << " inputs, not "
                    << inputs.size();
   Tensor first;
-  for (size_t i : llvm::seq(std::max(inputs.size(), required.size()))) {
-    if (!input(i) && (i < required.size() || (isVariadic && optional.empty())))
+  for (size_t i : llvm::seq(std::max(inputs.size(), kinds.size()))) {
+    size_t letter = std::min(i, kinds.size() - 1);
+    if (!input(i) && isRequired[letter])
       return error() << "input " << i << " is missing";
-    if (input(i) &&
-        failed(checkInput(i, kinds[std::min(i, kinds.size() - 1)], first)))
+    if (input(i) && failed(checkInput(i, kinds[letter], first)))
       return failure();
   }
   return op.convert(*this);
@@ -136,7 +132,8 @@ std::optional<ElementType> Node::getElementType(StringRef name,
 }
 
 Tensor Node::fold(Tensor tensor, int64_t maxElements) {
-  if (tensor.size() > maxElements || matchPattern(tensor, m_Constant()))
+  if (!tensor.isStatic() || tensor.size() > maxElements ||
+      matchPattern(tensor, m_Constant()))
     return tensor;
   std::optional<HostTensor> elements = constants.evaluate(tensor);
   if (!elements)
@@ -149,8 +146,28 @@ std::optional<HostTensor> Node::evaluate(size_t number) {
   std::optional<HostTensor> elements = shapes.evaluate(input(number));
   if (!elements)
     error() << "input " << number << " decides a shape, so it must follow from "
-            << "constants and from the shapes of the model's inputs";
+            << "constants and from the static sizes of the model's inputs";
   return elements;
+}
+
+std::optional<Sizes> Node::getSizes(size_t number) {
+  Tensor tensor = input(number);
+  if (!tensor)
+    return Sizes();
+  if (failed(checkStatic(b.sizes(tensor))))
+    return std::nullopt;
+  if (tensor.size() > importer::maxScalarized || isKnown(number)) {
+    std::optional<Shape> values = getInts(number);
+    return values ? std::optional(toIndices(*values)) : std::nullopt;
+  }
+  return llvm::map_to_vector(importer::scalarize(b, tensor), [&](Value size) {
+    return b.solver.toIndex(size);
+  });
+}
+
+std::optional<Sizes> Node::getSizes(size_t number, StringRef attribute) {
+  Shape given = get<Shape>(attribute).value_or(Shape());
+  return input(number) ? getSizes(number) : toIndices(given);
 }
 
 std::optional<Shape> Node::getInts(size_t number, ArrayRef<int64_t> fallback) {
@@ -190,52 +207,4 @@ std::optional<Shape> Node::normalizeAxes(ArrayRef<int64_t> axes, int64_t rank) {
 std::optional<int64_t> Node::getAxis(int64_t fallback, int64_t rank) {
   std::optional<Shape> axes = normalizeAxes(getInt("axis", fallback), rank);
   return axes ? std::optional(axes->front()) : std::nullopt;
-}
-
-std::optional<Shape> Node::broadcast(ArrayRef<Tensor> tensors) {
-  auto shapes =
-      llvm::map_to_vector(tensors, [](Tensor t) { return t.shape(); });
-  Shape shape;
-  for (ArrayRef<int64_t> next : shapes)
-    if (!OpTrait::util::getBroadcastedShape(Shape(shape), next, shape)) {
-      error() << "the shapes "
-              << llvm::join(llvm::map_range(shapes, describe), " and ")
-              << " do not broadcast";
-      return std::nullopt;
-    }
-  return succeeded(checkShape(shape)) ? std::optional(shape) : std::nullopt;
-}
-
-LogicalResult Node::checkShape(ArrayRef<int64_t> shape) {
-  if (llvm::any_of(shape, [](int64_t size) { return size < 0; }))
-    return error() << "the shape " << describe(shape) << " has a negative size";
-  if (llvm::Error fault = limits::checkShape(shape))
-    return error() << toString(std::move(fault)) << " in " << describe(shape);
-  return success();
-}
-
-LogicalResult Node::checkTable(int64_t size) {
-  constexpr int64_t maxSize = 1 << 22;
-  if (size <= maxSize)
-    return success();
-  return error() << "a table of " << size << " positions is over the limit of "
-                 << maxSize;
-}
-
-LogicalResult Node::checkRank(Tensor tensor, int64_t least, int64_t most) {
-  if (tensor.rank() >= least && tensor.rank() <= most)
-    return success();
-  bool isLow = tensor.rank() < least;
-  return error() << "an input of shape " << describe(tensor.shape())
-                 << " must have a rank of at " << (isLow ? "least " : "most ")
-                 << (isLow ? least : most);
-}
-
-LogicalResult Node::checkFits(Tensor tensor, ArrayRef<int64_t> shape) {
-  Shape both;
-  if (OpTrait::util::getBroadcastedShape(tensor.shape(), shape, both) &&
-      shape.equals(both))
-    return success();
-  return error() << "an input of shape " << describe(tensor.shape())
-                 << " does not broadcast to " << describe(shape);
 }

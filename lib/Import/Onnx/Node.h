@@ -10,8 +10,10 @@
 
 namespace mlir::quant_ops::onnx {
 
+using arith::CmpIPredicate;
 using importer::LayerBuilder;
 using importer::Shape;
+using importer::Sizes;
 using importer::SlidingWindow;
 using importer::Tensor;
 
@@ -24,26 +26,31 @@ class Node;
 /// One supported op.
 struct OpImporter {
   StringRef opType;
-  /// A letter for each input. Those after `|` are optional, and `*` repeats the
-  /// one before it.
+  /// A letter for each input. The one after a `?` and all after `|` are
+  /// optional, and `*` repeats the one before it.
   ///   T, N, F: any type, a number, a float; all of these must have one type
   ///   A, S: any type, a float; each of its own
   ///   B, I: bool; int32 or int64
+  /// A small letter means the same, with a static shape.
   StringRef inputs;
   LogicalResult (*convert)(Node &);
 };
 
 ArrayRef<OpImporter> getActivationOps();
+ArrayRef<OpImporter> getAttentionOps();
 ArrayRef<OpImporter> getBlockQuantizedOps();
 ArrayRef<OpImporter> getElementwiseOps();
+ArrayRef<OpImporter> getGroupQueryOps();
 ArrayRef<OpImporter> getIndexingOps();
 ArrayRef<OpImporter> getMovementOps();
+ArrayRef<OpImporter> getNormalizationOps();
 ArrayRef<OpImporter> getPoolingOps();
 ArrayRef<OpImporter> getProductOps();
 ArrayRef<OpImporter> getQuantizationOps();
 ArrayRef<OpImporter> getQuantizedOps();
 ArrayRef<OpImporter> getReductionOps();
 ArrayRef<OpImporter> getResizeOps();
+ArrayRef<OpImporter> getRotaryOps();
 ArrayRef<OpImporter> getShapeOps();
 
 /// Returns null for an op that is not supported.
@@ -54,9 +61,10 @@ const OpImporter *findImporter(StringRef opType);
 class Node {
 public:
   Node(const NodeDescription &description, int64_t opset, ImportOptions options,
-       LayerBuilder &b, Interpreter &constants, Interpreter &shapes)
-      : b(b), opset(opset), options(options), description(description),
-        constants(constants), shapes(shapes) {}
+       LayerBuilder &b, Interpreter &constants, Interpreter &shapes,
+       DenseMap<Value, StringRef> &origins)
+      : b(b), opset(opset), options(options), origins(origins),
+        description(description), constants(constants), shapes(shapes) {}
 
   /// Checks the inputs against `op`, and runs it.
   LogicalResult importWith(const OpImporter &op);
@@ -70,6 +78,10 @@ public:
   /// Whether ONNX Runtime defines the op, which may differ from its namesake.
   bool isMicrosoft() const { return getOpType().starts_with("com.microsoft."); }
   size_t getNumOutputs() const { return description.outputs.size(); }
+  /// Whether the model gives output `i` a name.
+  bool hasOutput(size_t i) const {
+    return i < getNumOutputs() && !description.outputs[i].empty();
+  }
   /// Fails if `tensor` is null, as it is once a fault has been reported.
   LogicalResult addOutput(Tensor tensor) {
     return success(bool(outputs.emplace_back(tensor)));
@@ -104,9 +116,15 @@ public:
   /// Makes a small tensor a constant if it follows from constants alone.
   Tensor fold(Tensor tensor, int64_t maxElements = 64);
 
+  /// Whether the values of an input follow from constants and static sizes.
+  bool isKnown(size_t i) { return shapes.evaluate(input(i)).has_value(); }
+
   // These report a fault and return nothing.
 
-  /// The values of an input that decides a shape, or else `fallback`.
+  /// The values of an input that holds sizes, which may be dynamic.
+  std::optional<Sizes> getSizes(size_t input);
+  std::optional<Sizes> getSizes(size_t input, StringRef attribute);
+  /// The values of an input that must be known now, or else `fallback`.
   std::optional<Shape> getInts(size_t input, ArrayRef<int64_t> fallback = {});
   /// The same, where older opsets have an attribute for that input.
   std::optional<Shape> getInts(size_t input, StringRef attribute);
@@ -114,27 +132,55 @@ public:
   /// Counts negative axes from the end, and refuses repeated ones.
   std::optional<Shape> normalizeAxes(ArrayRef<int64_t> axes, int64_t rank);
   std::optional<int64_t> getAxis(int64_t fallback, int64_t rank);
-  std::optional<Shape> broadcast(ArrayRef<Tensor> tensors);
+  /// Only a size that is known to be 1 is stretched. Others must be equal.
+  std::optional<Sizes> broadcast(ArrayRef<Sizes> shapes, const Twine &rule);
+  std::optional<Sizes> broadcast(ArrayRef<Tensor> tensors);
 
-  LogicalResult checkShape(ArrayRef<int64_t> shape);
+  // What these cannot decide now, they make the program check when it runs.
+  // The sizes of later ops then rely on it.
+
+  LogicalResult check(CmpIPredicate predicate, Index lhs, Index rhs,
+                      const Twine &rule);
+  LogicalResult checkEqual(ArrayRef<Index> lhs, ArrayRef<Index> rhs,
+                           const Twine &rule);
+  /// Checks that `tensor`, which messages call `name`, is null or has `shape`.
+  LogicalResult checkSizes(Tensor tensor, StringRef name,
+                           ArrayRef<Index> shape);
+  LogicalResult checkShape(ArrayRef<Index> shape);
+  /// Checks that `tensor` stretches to `shape`.
+  LogicalResult checkFits(Tensor tensor, ArrayRef<Index> shape);
+
+  LogicalResult checkStatic(ArrayRef<Index> sizes);
   /// Checks the size of a table that is to be computed now.
   LogicalResult checkTable(int64_t size);
   LogicalResult checkRank(Tensor tensor, int64_t least, int64_t most = INT_MAX);
-  /// Checks that `tensor` stretches to `shape`.
-  LogicalResult checkFits(Tensor tensor, ArrayRef<int64_t> shape);
   InFlightDiagnostic error();
   /// Makes the program stop unless `test` holds for each element of `tensor`.
   void assertAll(Tensor tensor, function_ref<Value(Value)> test,
                  const Twine &message);
 
+  /// Such as "[batch, 3]".
+  std::string describeShape(ArrayRef<Index> shape);
+  std::string describeShape(Value shaped) {
+    return describeShape(b.sizes(shaped));
+  }
+  std::string describeSize(Index size) { return b.solver.describe(size); }
+  /// Adds to `text` the model's input that `tensor` comes from, if it is one.
+  std::string describeOrigin(Tensor tensor, StringRef text) const;
+
   LayerBuilder &b;
   int64_t opset;
   ImportOptions options;
   SmallVector<Tensor> inputs, outputs;
+  /// The model's input that a value comes from, or an empty name if there are
+  /// several. Constants have no entry.
+  DenseMap<Value, StringRef> &origins;
 
 private:
   LogicalResult checkInput(size_t number, char kind, Tensor &first);
   std::optional<HostTensor> evaluate(size_t input);
+  /// Returns whether the two can broadcast, and sets `lhs` to the result.
+  bool stretch(Index &lhs, Index rhs, const Twine &rule);
 
   const NodeDescription &description;
   /// `shapes` also knows the values that the caller gave for the inputs.

@@ -23,7 +23,7 @@ static LogicalResult clip(Node &n) {
       continue;
     if (bound.size() != 1)
       return n.error() << "a bound must be a scalar, not "
-                       << describe(bound.shape());
+                       << n.describeShape(bound);
     x = n.b.map({x, n.b.reshape(bound, {})}, [&](ValueRange v) {
       return createExtremum(n.b, !isUpper, x.isUnsigned, v[0], v[1]);
     });
@@ -42,7 +42,8 @@ static LogicalResult activate(Node &n) {
 }
 
 static LogicalResult swish(Node &n) {
-  float alpha = n.getFloat("alpha", 1);
+  // QuickGelu is the same function, with another default.
+  float alpha = n.getFloat("alpha", n.isMicrosoft() ? 1.702F : 1);
   return activate(n, [&](Real x) { return x * (x * alpha).sigmoid(); });
 }
 
@@ -54,11 +55,11 @@ static LogicalResult leakyRelu(Node &n) {
 static LogicalResult parametricRelu(Node &n) {
   // Before opset 7, a vector of slopes ran along the channels.
   if (n.opset < 7 && n.input(1).rank() == 1 && n.input(0).rank() > 2) {
-    Shape shape(n.input(0).rank() - 1, 1);
-    shape.front() = n.input(1).size();
+    Sizes shape(n.input(0).rank() - 1, 1);
+    shape.front() = n.b.size(n.input(1), 0);
     n.inputs[1] = n.b.reshape(n.input(1), shape);
   }
-  if (failed(n.checkFits(n.input(1), n.input(0).shape())))
+  if (failed(n.checkFits(n.input(1), n.b.sizes(n.input(0)))))
     return failure();
   return n.addOutput(n.b.map(n.inputs, [&](ValueRange inputs) {
     Real x{&n.b, inputs[0]}, slope{&n.b, inputs[1]};
@@ -84,18 +85,26 @@ static LogicalResult softplus(Node &n) {
   });
 }
 
-static LogicalResult gelu(Node &n) {
-  std::optional<StringRef> form = n.getChoice("approximate", {"none", "tanh"});
-  if (!form)
-    return failure();
+/// Applies GELU to the first input, after adding the second if there is one.
+static LogicalResult applyGelu(Node &n, bool usesTanh) {
+  if (Tensor bias = n.input(1)) {
+    if (failed(n.checkRank(n.input(0), 1)) ||
+        failed(n.checkSizes(bias, "the bias", n.b.sizes(n.input(0)).back())))
+      return failure();
+    n.inputs[0] = n.b.map<arith::AddFOp>(n.inputs);
+  }
   return activate(n, [&](Real x) {
-    Real curve = form == "none"
-                     ? (x * llvm::numbers::inv_sqrt2).apply<math::ErfOp>()
-                     : ((x * x * x * 0.044715 + x) *
-                        (llvm::numbers::sqrt2 * llvm::numbers::inv_sqrtpi))
-                           .apply<math::TanhOp>();
+    Real curve = usesTanh ? ((x * x * x * 0.044715 + x) *
+                             (llvm::numbers::sqrt2 * llvm::numbers::inv_sqrtpi))
+                                .apply<math::TanhOp>()
+                          : (x * llvm::numbers::inv_sqrt2).apply<math::ErfOp>();
     return x * 0.5 * (curve + 1);
   });
+}
+
+static LogicalResult gelu(Node &n) {
+  std::optional<StringRef> form = n.getChoice("approximate", {"none", "tanh"});
+  return form ? applyGelu(n, form == "tanh") : failure();
 }
 
 ArrayRef<OpImporter> onnx::getActivationOps() {
@@ -112,7 +121,12 @@ ArrayRef<OpImporter> onnx::getActivationOps() {
       {"Sigmoid", "F", activate<&Real::sigmoid>},
       {"Softplus", "F", softplus},
       {"Swish", "F", swish},
+      {"com.microsoft.BiasGelu", "FF",
+       [](Node &n) { return applyGelu(n, /*usesTanh=*/false); }},
+      {"com.microsoft.FastGelu", "F|F",
+       [](Node &n) { return applyGelu(n, /*usesTanh=*/true); }},
       {"com.microsoft.Gelu", "F", gelu},
+      {"com.microsoft.QuickGelu", "F", swish},
   };
   return ops;
 }

@@ -15,10 +15,9 @@ using namespace mlir::quant_ops::onnx;
 static Tensor unpack(LayerBuilder &b, Tensor bytes, int64_t bits,
                      ArrayRef<int64_t> shape) {
   if (bits == 8)
-    return {b.reshape(bytes, shape), true};
+    return {b.reshape(bytes, toIndices(shape)), true};
   auto type = RankedTensorType::get(shape, b.getIntegerType(bits));
-  return {b.op<UnpackOp>(type, b.reshape(bytes, bytes.size()), ValueRange()),
-          true};
+  return {b.op<UnpackOp>(type, b.flatten(bytes), ValueRange()), true};
 }
 
 //===----------------------------------------------------------------------===//
@@ -45,16 +44,16 @@ static LogicalResult matmulWithoutWeight(Node &n, int64_t depth,
                                          int64_t columns) {
   LayerBuilder &b = n.b;
   Tensor x = n.input(0), bias = n.input(5);
-  Shape shape(x.shape());
-  if (std::exchange(shape.back(), columns) != depth)
-    return n.error() << "the last size of " << describe(x.shape())
-                     << " must be K, " << depth;
-  if (failed(n.checkShape(shape)) ||
-      (bias && failed(n.checkFits(bias, columns))))
+  Sizes shape = b.sizes(x);
+  if (failed(n.check(CmpIPredicate::eq, std::exchange(shape.back(), columns),
+                     depth,
+                     "the last size of " + n.describeShape(x) + " must be K, " +
+                         Twine(depth))) ||
+      failed(n.checkShape(shape)) ||
+      (bias && failed(n.checkFits(bias, {columns}))))
     return failure();
-  return n.addOutput(
-      bias ? b.broadcast(b.cast(bias, x.element()), shape)
-           : createFilled(b, toIndices(shape), createZero(b, x.scalarType())));
+  return n.addOutput(bias ? b.broadcast(b.cast(bias, x.element()), shape)
+                          : b.fill(shape, createZero(b, x.scalarType())));
 }
 
 static LogicalResult matmulNBits(Node &n) {
@@ -145,8 +144,8 @@ static Value getScalesOfPieces(LayerBuilder &b, Tensor scales, int64_t block,
                                ArrayRef<int64_t> shape, int64_t piece) {
   Shape grid{shape[0], shape[1] / piece};
   if (piece == block)
-    return b.reshape(scales, grid);
-  scales = b.reshape(scales, scales.size());
+    return b.reshape(scales, toIndices(grid));
+  scales = b.flatten(scales);
   return buildElementwise(b, toIndices(grid), [&](GenericBody &body) {
     Index position = linearize(body.getIndices(), toIndices(grid));
     return extractElement(b, scales, position / (block / piece));
@@ -168,7 +167,7 @@ static LogicalResult matmulBnb4(Node &n) {
   if (block < 1 || block > INT32_MAX)
     return n.error() << "block_size (" << block
                      << ") must be positive and below 2^31";
-  if (failed(n.checkShape(shape)) || failed(n.checkRank(x, 1)))
+  if (failed(n.checkShape(toIndices(shape))) || failed(n.checkRank(x, 1)))
     return failure();
   int64_t count = shape[0] * shape[1];
   int64_t size = llvm::divideCeilSigned(count, int64_t(2));
@@ -227,7 +226,7 @@ struct TableGather {
 
   /// Builds a tensor of `shape` from `part`, whose indices are those of the
   /// table over `divisors`. An index out of range reads the first entry.
-  Tensor gather(Tensor part, ArrayRef<int64_t> shape,
+  Tensor gather(Tensor part, ArrayRef<Index> shape,
                 ArrayRef<int64_t> divisors) const {
     auto fn = [&](GenericBody &body) {
       Value index = readIndex(body, shape.size());
@@ -247,13 +246,13 @@ struct TableGather {
                              part.scalarType());
       return extractElement(b, part, at);
     };
-    return part.with(buildElementwise(b, toIndices(shape), fn));
+    return part.with(b.generate(shape, fn));
   }
 
   /// The shape that gathering gives a tensor of `shape`.
-  Shape getResultShape(Shape shape) const {
-    shape.insert(shape.erase(shape.begin() + axis), indices.shape().begin(),
-                 indices.shape().end());
+  Sizes getResultShape(ArrayRef<int64_t> whole) const {
+    Sizes shape = toIndices(whole), inner = b.sizes(indices);
+    shape.insert(shape.erase(shape.begin() + axis), inner.begin(), inner.end());
     return shape;
   }
 
@@ -267,8 +266,9 @@ struct TableGather {
 static Tensor unpackLastAxis(Node &n, Tensor bytes, int64_t bits) {
   Shape shape(bytes.shape());
   shape.back() *= 8 / bits;
-  return succeeded(n.checkShape(shape)) ? unpack(n.b, bytes, bits, shape)
-                                        : Tensor();
+  return succeeded(n.checkShape(toIndices(shape)))
+             ? unpack(n.b, bytes, bits, shape)
+             : Tensor();
 }
 
 /// Checks that the parameters have the shape `grid`. Float codes may share
@@ -321,7 +321,8 @@ static LogicalResult gatherBlockQuantized(Node &n) {
 
   int64_t axis = gatherAxis->front(), blockAxis = quantizeAxis->front();
   TableGather table{b, n.input(1), axis, data.size(axis)};
-  Shape shape = table.getResultShape(Shape(data.shape())), grid(data.shape());
+  Sizes shape = table.getResultShape(data.shape());
+  Shape grid(data.shape());
   block = block ? block : std::max<int64_t>(data.size(blockAxis), 1);
   grid[blockAxis] = llvm::divideCeilSigned(grid[blockAxis], block);
   if (failed(checkParameters(n, grid, blockAxis, isBytes ? 8 / bits : 1)) ||
@@ -331,7 +332,7 @@ static LogicalResult gatherBlockQuantized(Node &n) {
     return failure();
   Value zero = createZero(b, scale.scalarType());
   if (data.size() == 0)
-    return n.addOutput(createFilled(b, toIndices(shape), zero));
+    return n.addOutput(b.fill(shape, zero));
 
   // Gathering along the blocks gives each element its own parameters.
   Shape divisors(data.rank(), 1);
@@ -341,10 +342,10 @@ static LogicalResult gatherBlockQuantized(Node &n) {
   for (auto [dim, divisor] : llvm::enumerate(divisors))
     if (scale.size(dim) != grid[dim])
       divisor = data.size(dim);
-  grid = table.getResultShape(grid);
-  scale = table.gather(scale, grid, divisors);
+  Sizes gathered = table.getResultShape(grid);
+  scale = table.gather(scale, gathered, divisors);
   if (zeroPoint)
-    zeroPoint = table.gather(zeroPoint, grid, divisors);
+    zeroPoint = table.gather(zeroPoint, gathered, divisors);
   else if (isBytes)
     zeroPoint = codes.with(
         b.wrap(createInteger(b, codes.scalarType(), 1 << (bits - 1))));
@@ -357,17 +358,16 @@ static LogicalResult gatherBlockQuantized(Node &n) {
   if (!y)
     return failure();
   // Unlike Gather, this op gives zeros for an index out of range.
-  return n.addOutput(
-      buildElementwise(b, toIndices(shape), [&](GenericBody &body) {
-        Value isInRange = table.isInRange(table.readIndex(body, shape.size()));
-        return b.op<arith::SelectOp>(isInRange, body.read(y), zero);
-      }));
+  return n.addOutput(b.generate(shape, [&](GenericBody &body) {
+    Value isInRange = table.isInRange(table.readIndex(body, shape.size()));
+    return b.op<arith::SelectOp>(isInRange, body.read(y), zero);
+  }));
 }
 
 ArrayRef<OpImporter> onnx::getBlockQuantizedOps() {
   static const OpImporter ops[] = {
-      {"com.microsoft.GatherBlockQuantized", "TIS|T", gatherBlockQuantized},
-      {"com.microsoft.MatMulBnb4", "FAF", matmulBnb4},
-      {"com.microsoft.MatMulNBits", "FAS|AAS", matmulNBits}};
+      {"com.microsoft.GatherBlockQuantized", "tIs|t", gatherBlockQuantized},
+      {"com.microsoft.MatMulBnb4", "Faf", matmulBnb4},
+      {"com.microsoft.MatMulNBits", "Fas|aas", matmulNBits}};
   return ops;
 }

@@ -8,12 +8,11 @@ using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
 
 using arith::CmpFPredicate;
-using arith::CmpIPredicate;
 
 /// Applies `fn` to the broadcast inputs.
 static LogicalResult apply(Node &n, bool isUnsigned,
                            LayerBuilder::ScalarFn fn) {
-  std::optional<Shape> shape = n.broadcast(n.inputs);
+  std::optional<Sizes> shape = n.broadcast(n.inputs);
   return shape ? n.addOutput({n.b.map(n.inputs, *shape, fn), isUnsigned})
                : failure();
 }
@@ -245,6 +244,7 @@ ArrayRef<OpImporter> onnx::getElementwiseOps() {
       {"Abs", "N", absolute},
       {"Add", "NN", combine<AddFOp, AddIOp>},
       {"And", "BB", combine<AndIOp, AndIOp>},
+      {"Atan", "F", unary<math::AtanOp>},
       {"Cast", "A", convertCast},
       {"CastLike", "AA",
        [](Node &n) { return castTo(n, n.input(1).element()); }},

@@ -1,7 +1,6 @@
 //===- Movement.cpp - Ops that move elements to fixed places --------------===//
 
 #include "Import/Onnx/Node.h"
-#include "mlir/Dialect/Traits.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -27,34 +26,26 @@ static LogicalResult concat(Node &n) {
   std::optional<int64_t> axis = n.getAxis(0, first.rank());
   if (!axis)
     return failure();
-  SmallVector<Value> parts;
-  Shape joined(first.shape());
-  joined[*axis] = 0;
   for (Tensor part : n.inputs) {
-    Shape shape(part.shape());
+    Sizes shape = n.b.sizes(part), wanted = n.b.sizes(first);
     if (part.rank() == first.rank())
-      shape[*axis] = first.size(*axis);
-    if (first.shape() != ArrayRef(shape))
-      return n.error() << "cannot join " << describe(first.shape()) << " and "
-                       << describe(part.shape()) << " along axis " << *axis;
-    joined[*axis] += part.size(*axis);
-    if (part.size() != 0)
-      parts.push_back(part);
+      wanted[*axis] = shape[*axis];
+    if (failed(n.checkEqual(shape, wanted,
+                            "cannot join " + n.describeShape(first) + " and " +
+                                n.describeShape(part) + " along axis " +
+                                Twine(*axis))))
+      return failure();
   }
-  if (parts.size() < 2)
-    return n.addOutput(first.with(
-        parts.empty() ? createEmpty(n.b, toIndices(joined), first.scalarType())
-                      : parts.front()));
-  return n.addOutput(first.with(n.b.op<tensor::ConcatOp>(*axis, parts)));
+  return n.addOutput(n.b.concat(n.inputs, *axis));
 }
 
 static LogicalResult split(Node &n) {
   Tensor x = n.input(0);
   std::optional<int64_t> axis = n.getAxis(0, x.rank());
-  std::optional<Shape> sizes = n.getInts(1, "split");
+  std::optional<Sizes> sizes = n.getSizes(1, "split");
   if (!axis || !sizes)
     return failure();
-  int64_t total = x.size(*axis), start = 0;
+  Index total = n.b.size(x, *axis), start = 0;
   auto count = static_cast<int64_t>(n.getNumOutputs());
   int64_t parts =
       n.getInt("num_outputs",
@@ -63,38 +54,49 @@ static LogicalResult split(Node &n) {
     return n.error() << "needs an output for each of " << parts
                      << " parts, but has " << count;
   if (sizes->empty() && count != 0) {
-    sizes->assign(count, llvm::divideCeilSigned(total, count));
+    sizes->assign(count, total.ceilDiv(count));
     sizes->back() = total - sizes->front() * (count - 1);
   }
-  if (llvm::any_of(*sizes,
-                   [&](int64_t size) { return size < 0 || size > total; }) ||
-      llvm::sum_of(*sizes) != total)
-    return n.error() << "the sizes " << describe(*sizes) << " must add up to "
-                     << total;
-  for (int64_t size : *sizes)
+  std::string rule = "the sizes " + n.describeShape(*sizes) +
+                     " must add up to " + n.describeSize(total);
+  for (Index size : *sizes) {
+    if (failed(n.check(CmpIPredicate::sge, size, 0, rule)) ||
+        failed(n.check(CmpIPredicate::sle, size, total - start, rule)))
+      return failure();
     n.outputs.push_back(
         n.b.slice(x, *axis, std::exchange(start, start + size), size));
-  return success();
+  }
+  return n.check(CmpIPredicate::eq, start, total, rule);
 }
 
 /// Clamps `start` as ONNX does, and returns how many steps fit before `end`.
-static int64_t countSteps(int64_t &start, int64_t end, int64_t step,
-                          int64_t size) {
+static Index countSteps(LayerBuilder &b, Index &start, Index end, int64_t step,
+                        Index size) {
   bool isBackward = step < 0;
-  auto clamp = [&](int64_t bound, int64_t least) {
-    return std::min(std::max(bound < 0 ? bound + size : bound, least),
-                    size - isBackward);
+  // Nothing changes past this, and arithmetic there could overflow.
+  int64_t limit =
+      size.getStatic() ? *size.getStatic() + 1 : importer::dynamicSizeLimit;
+  auto clamp = [&](Index bound, int64_t least) {
+    if (bound.getStatic())
+      bound = bound.max(-limit).min(limit);
+    bound =
+        b.select(b.compare(CmpIPredicate::slt, bound, 0), bound + size, bound);
+    return b.solver.simplify(bound.max(least).min(size - isBackward));
   };
   start = clamp(start, 0);
   end = clamp(end, isBackward ? -1 : 0);
-  return std::max<int64_t>(llvm::divideCeilSigned(end - start, step), 0);
+  Index distance = (isBackward ? start - end : end - start).max(0);
+  return b.solver.simplify(
+      distance.ceilDiv(std::abs(std::clamp(step, -limit, limit))));
 }
 
 static LogicalResult slice(Node &n) {
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
   int64_t count = n.input(1).size();
-  std::optional<Shape> starts, ends, axes, steps;
-  if (!(starts = n.getInts(1)) || !(ends = n.getInts(2)) ||
+  std::optional<Sizes> starts, ends;
+  std::optional<Shape> axes, steps;
+  if (!(starts = n.getSizes(1)) || !(ends = n.getSizes(2)) ||
       !(axes = n.getInts(3, llvm::to_vector(llvm::seq(count)))) ||
       !(steps = n.getInts(4, Shape(count, 1))) ||
       !(axes = n.normalizeAxes(*axes, x.rank())))
@@ -105,127 +107,189 @@ static LogicalResult slice(Node &n) {
     return n.error()
            << "each axis needs a start, an end and a step other than 0";
 
-  SmallVector<Index> offsets(x.rank()), strides(x.rank(), 1);
-  Shape sizes(x.shape());
-  for (auto [start, end, axis, step] :
-       llvm::zip_equal(*starts, *ends, *axes, *steps)) {
-    sizes[axis] = countSteps(start, end, step, x.size(axis));
+  Sizes offsets(x.rank()), strides(x.rank(), 1), sizes = b.sizes(x);
+  bool isWhole = true;
+  for (size_t i : llvm::seq(axes->size())) {
+    int64_t axis = (*axes)[i], step = (*steps)[i];
+    Index start = (*starts)[i], old = sizes[axis];
+    Index size = sizes[axis] = countSteps(b, start, (*ends)[i], step, old);
+    if (b.solver.decide(CmpIPredicate::sle, size, 1) == true)
+      step = step > 0 ? 1 : -1;
     if (step > 0) {
       offsets[axis] = start;
-      strides[axis] = sizes[axis] > 1 ? step : 1;
-      continue;
+      strides[axis] = step;
+      isWhole &= b.solver.isEqual(size, old);
+    } else if (!size.getStatic() || !start.getStatic()) {
+      x = b.take(x, axis, size, [&](Index at) { return start + at * step; });
+    } else {
+      if (failed(n.checkTable(*size.getStatic())))
+        return failure();
+      Shape positions;
+      for (int64_t at : llvm::seq(*size.getStatic()))
+        positions.push_back(*start.getStatic() + at * step);
+      x = b.take(x, axis, positions);
     }
-    if (failed(n.checkTable(sizes[axis])))
-      return failure();
-    Shape positions;
-    for (int64_t i : llvm::seq(sizes[axis]))
-      positions.push_back(start + i * step);
-    x = n.b.take(x, axis, positions);
   }
   return n.addOutput(
-      x.with(sliceTensor(n.b, x, offsets, toIndices(sizes), strides)));
+      isWhole ? x : x.with(sliceTensor(b, x, offsets, sizes, strides)));
 }
 
+/// Unlike other ops, this one exists to stretch. So it also stretches a dynamic
+/// size that turns out to be 1.
 static LogicalResult expand(Node &n) {
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0);
-  std::optional<Shape> wanted = n.getInts(1);
-  if (!wanted)
+  std::optional<Sizes> shape = n.getSizes(1);
+  if (!shape)
     return failure();
-  Shape shape;
-  if (!OpTrait::util::getBroadcastedShape(x.shape(), *wanted, shape))
-    return n.checkFits(x, *wanted);
-  if (failed(n.checkShape(shape)))
+  Sizes old = b.sizes(x);
+  std::string rule = "an input of shape " + n.describeShape(old) +
+                     " does not broadcast to " + n.describeShape(*shape);
+  if (old.size() > shape->size())
+    shape->insert(shape->begin(), old.size() - shape->size(), 1);
+  MutableArrayRef<Index> last = MutableArrayRef(*shape).take_back(old.size());
+  for (auto [size, own] : llvm::zip_equal(last, old)) {
+    if (own.is(1) || b.solver.isEqual(size, own))
+      continue;
+    Index wanted = b.select(b.compare(CmpIPredicate::eq, size, 1), own, size);
+    size = b.select(b.compare(CmpIPredicate::eq, own, 1), size, own);
+    if (failed(n.check(CmpIPredicate::eq, size, wanted, rule)))
+      return failure();
+  }
+  if (failed(n.checkShape(*shape)))
     return failure();
-  return n.addOutput(n.b.broadcast(x, shape));
+  for (auto [axis, size, own] : llvm::enumerate(last, old)) {
+    if (own.is(1) || b.solver.isEqual(size, own))
+      continue;
+    Index stride = b.select(b.compare(CmpIPredicate::eq, own, 1), 0, 1);
+    x = b.take(x, axis, size, [&](Index at) { return at * stride; });
+  }
+  return n.addOutput(b.broadcast(x, *shape));
 }
 
 static LogicalResult tile(Node &n) {
   Tensor x = n.input(0);
-  std::optional<Shape> repeats = n.getInts(1);
+  std::optional<Sizes> repeats = n.getSizes(1);
   if (!repeats)
     return failure();
   if (n.input(1).size() != x.rank())
     return n.error() << "needs " << x.rank() << " repeats, not "
                      << repeats->size();
-  Shape spaced, repeated, merged;
-  for (auto [repeat, size] : llvm::zip_equal(*repeats, x.shape())) {
+  Sizes spaced, repeated, merged, sizes = n.b.sizes(x);
+  for (auto [repeat, size] : llvm::zip_equal(*repeats, sizes)) {
     spaced.append({1, size});
     repeated.append({repeat, size});
   }
   if (failed(n.checkShape(repeated)))
     return failure();
-  for (auto [repeat, size] : llvm::zip_equal(*repeats, x.shape()))
+  for (auto [repeat, size] : llvm::zip_equal(*repeats, sizes))
     merged.push_back(repeat * size);
   return n.addOutput(
       n.b.reshape(n.b.broadcast(n.b.reshape(x, spaced), repeated), merged));
 }
 
 /// The position that padding in `mode` shows at `position`.
-static int64_t getPaddedPosition(StringRef mode, int64_t position,
-                                 int64_t size) {
-  if (mode == "edge" || size == 1)
-    return std::clamp<int64_t>(position, 0, size - 1);
-  if (mode == "wrap")
-    return llvm::mod(position, size);
-  return size - 1 - std::abs(llvm::mod(position, 2 * size - 2) - (size - 1));
+static Index getPaddedPosition(StringRef mode, Index position, Index size) {
+  Index last = size - 1;
+  if (mode == "edge")
+    return position.max(0).min(last);
+  Index period = (mode == "wrap" ? size : last * 2).max(1);
+  position = position - position.floorDiv(period) * period;
+  return mode == "wrap" ? position : position.min(last * 2 - position);
+}
+
+/// Pads `axis` of `x` to `padded` entries with its own, of which `low` go
+/// first.
+static Tensor padWithEntries(Node &n, StringRef mode, Tensor x, int64_t axis,
+                             Index low, Index padded) {
+  Index size = n.b.size(x, axis);
+  auto locate = [&](Index i) { return getPaddedPosition(mode, i - low, size); };
+  if (n.b.solver.isEqual(size, padded))
+    return x;
+  if (!size.getStatic() || !low.getStatic() || !padded.getStatic())
+    return n.b.take(x, axis, padded, locate);
+  if (failed(n.checkTable(*padded.getStatic())))
+    return {};
+  Shape positions;
+  for (int64_t i : llvm::seq(*padded.getStatic()))
+    positions.push_back(*locate(i).getStatic());
+  return n.b.take(x, axis, positions);
 }
 
 static LogicalResult pad(Node &n) {
+  LayerBuilder &b = n.b;
   Tensor x = n.input(0), value = n.input(2);
   std::optional<StringRef> mode =
       n.getChoice("mode", {"constant", "reflect", "edge", "wrap"});
-  std::optional<Shape> pads, axes;
-  if (!mode || !(pads = n.getInts(1)) ||
+  std::optional<Sizes> pads;
+  std::optional<Shape> axes;
+  if (!mode || !(pads = n.getSizes(1)) ||
       !(axes = n.getInts(3, llvm::to_vector(llvm::seq(x.rank())))) ||
       !(axes = n.normalizeAxes(*axes, x.rank())))
     return failure();
   if (pads->size() != 2 * axes->size() || (value && value.size() > 1))
     return n.error() << "needs two pads for each axis, and one value";
 
-  Shape low(x.rank(), 0), high = low, shape(x.shape());
+  std::string rule =
+      "cannot pad " + n.describeShape(x) + " by " + n.describeShape(*pads);
+  Sizes low(x.rank()), high = low, shape = b.sizes(x);
   for (auto [i, axis] : llvm::enumerate(*axes)) {
-    int64_t before = (*pads)[i], after = (*pads)[i + axes->size()];
-    int64_t size = x.size(axis);
-    if (!llvm::isInt<32>(before) || !llvm::isInt<32>(after) ||
-        (size += std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0)) <
-            (mode != "constant" && (before > 0 || after > 0)))
-      return n.error() << "cannot pad " << describe(x.shape()) << " by "
-                       << describe(*pads);
-    x = n.b.slice(x, axis, std::max<int64_t>(-before, 0), size);
-    low[axis] = std::max<int64_t>(before, 0);
-    high[axis] = std::max<int64_t>(after, 0);
-    shape[axis] += before + after;
+    Index before = (*pads)[i], after = (*pads)[i + axes->size()];
+    if (!llvm::isInt<32>(before.getStatic().value_or(0)) ||
+        !llvm::isInt<32>(after.getStatic().value_or(0)))
+      return n.error() << rule;
+    low[axis] = b.solver.simplify(before.max(0));
+    high[axis] = b.solver.simplify(after.max(0));
+    Index kept = shape[axis] + before.min(0) + after.min(0);
+    Index added = low[axis] + high[axis];
+    if (failed(n.check(CmpIPredicate::sge, kept,
+                       mode == "constant" ? 0 : added.min(1), rule)))
+      return failure();
+    x = b.slice(x, axis, (Index(0) - before).max(0), kept);
+    shape[axis] = b.solver.simplify(kept + added);
   }
   if (failed(n.checkShape(shape)))
     return failure();
   if (mode == "constant")
-    return n.addOutput(n.b.pad(x, low, high,
-                               value && value.size() == 1
-                                   ? n.b.scalar(value)
-                                   : createZero(n.b, x.scalarType())));
-  for (int64_t axis : *axes) {
-    if (failed(n.checkTable(shape[axis])))
+    return n.addOutput(b.pad(x, low, high,
+                             value && value.size() == 1
+                                 ? b.scalar(value)
+                                 : createZero(b, x.scalarType())));
+  for (int64_t axis : *axes)
+    if (!(x = padWithEntries(n, *mode, x, axis, low[axis], shape[axis])))
       return failure();
-    Shape positions;
-    for (int64_t i : llvm::seq(shape[axis]))
-      positions.push_back(
-          getPaddedPosition(*mode, i - low[axis], x.size(axis)));
-    x = n.b.take(x, axis, positions);
-  }
   return n.addOutput(x);
+}
+
+/// Reads `blocksize`, and checks that its `power` divides each of `sizes`.
+static std::optional<int64_t> readBlock(Node &n, ArrayRef<Index> sizes,
+                                        int power, const Twine &rule) {
+  int64_t block = n.getInt("blocksize", 0);
+  if (block < 1 || !llvm::isInt<16>(block)) {
+    n.error() << rule;
+    return std::nullopt;
+  }
+  for (Index size : sizes)
+    if (failed(n.check(CmpIPredicate::eq,
+                       size % (power == 2 ? block * block : block), 0, rule)))
+      return std::nullopt;
+  return block;
 }
 
 static LogicalResult depthToSpace(Node &n) {
   Tensor x = n.input(0);
-  int64_t block = n.getInt("blocksize", 0);
   std::optional<StringRef> mode = n.getChoice("mode", {"DCR", "CRD"});
   if (!mode || failed(n.checkRank(x, 4, 4)))
     return failure();
-  if (block < 1 || !llvm::isInt<16>(block) || x.size(1) % (block * block) != 0)
-    return n.error() << "the square of blocksize (" << block
-                     << ") must divide the channels (" << x.size(1) << ")";
-  int64_t batch = x.size(0), depth = x.size(1) / (block * block);
-  int64_t height = x.size(2), width = x.size(3);
+  Sizes sizes = n.b.sizes(x);
+  std::optional<int64_t> side = readBlock(
+      n, sizes[1], /*power=*/2,
+      "the square of blocksize (" + Twine(n.getInt("blocksize", 0)) +
+          ") must divide the channels (" + n.describeSize(sizes[1]) + ")");
+  if (!side)
+    return failure();
+  Index block = *side, batch = sizes[0], depth = sizes[1] / (block * block);
+  Index height = sizes[2], width = sizes[3];
   x = mode == "DCR"
           ? n.b.transpose(
                 n.b.reshape(x, {batch, block, block, depth, height, width}),
@@ -235,6 +299,25 @@ static LogicalResult depthToSpace(Node &n) {
                 {0, 1, 4, 2, 5, 3});
   return n.addOutput(
       n.b.reshape(x, {batch, depth, height * block, width * block}));
+}
+
+static LogicalResult spaceToDepth(Node &n) {
+  Tensor x = n.input(0);
+  if (failed(n.checkRank(x, 4, 4)))
+    return failure();
+  Sizes sizes = n.b.sizes(x), plane{sizes[2], sizes[3]};
+  std::optional<int64_t> side = readBlock(
+      n, plane, /*power=*/1,
+      "blocksize (" + Twine(n.getInt("blocksize", 0)) +
+          ") must divide the height and the width, " + n.describeShape(plane));
+  if (!side)
+    return failure();
+  Index block = *side, batch = sizes[0], depth = sizes[1];
+  Index height = sizes[2] / block, width = sizes[3] / block;
+  x = n.b.transpose(n.b.reshape(x, {batch, depth, height, block, width, block}),
+                    {0, 3, 5, 1, 2, 4});
+  return n.addOutput(
+      n.b.reshape(x, {batch, depth * block * block, height, width}));
 }
 
 static LogicalResult triangle(Node &n) {
@@ -260,11 +343,11 @@ static LogicalResult triangle(Node &n) {
 
 ArrayRef<OpImporter> onnx::getMovementOps() {
   static const OpImporter ops[] = {
-      {"Concat", "T*", concat},   {"DepthToSpace", "A", depthToSpace},
-      {"Expand", "AI", expand},   {"Pad", "TI|TI", pad},
-      {"Slice", "AII|II", slice}, {"Split", "A|I", split},
-      {"Tile", "AI", tile},       {"Transpose", "A", transpose},
-      {"Trilu", "A|I", triangle},
+      {"Concat", "T*", concat},      {"DepthToSpace", "A", depthToSpace},
+      {"Expand", "AI", expand},      {"Pad", "TI|tI", pad},
+      {"Slice", "AII|II", slice},    {"SpaceToDepth", "A", spaceToDepth},
+      {"Split", "A|I", split},       {"Tile", "AI", tile},
+      {"Transpose", "A", transpose}, {"Trilu", "A|i", triangle},
   };
   return ops;
 }

@@ -9,7 +9,7 @@ namespace mlir::quant_ops::onnx {
 
 /// Reads the attributes of a window, and works out `auto_pad`. `sizes` and
 /// `kernel` are spatial.
-std::optional<SlidingWindow> readWindow(Node &n, ArrayRef<int64_t> sizes,
+std::optional<SlidingWindow> readWindow(Node &n, ArrayRef<Index> sizes,
                                         ArrayRef<int64_t> kernel,
                                         bool isTransposed = false);
 
@@ -46,6 +46,13 @@ Value attach(Node &n, Tensor codes, const ParameterInputs &parameters);
 /// The codes of a float or quantized tensor, or null after reporting a fault.
 Tensor quantize(Node &n, Value x, ElementType storage,
                 const ParameterInputs &parameters);
+
+/// Quantizes `x` as `DynamicQuantizeLinear` does.
+Value quantizeDynamically(LayerBuilder &b, Tensor x);
+
+/// Takes the entries of `data` at `indices` along `axis`, as `Gather` does. It
+/// returns null after reporting a fault.
+Tensor importGather(Node &n, Tensor data, Tensor indices, int64_t axis);
 
 } // namespace mlir::quant_ops::onnx
 

@@ -11,18 +11,22 @@ static std::optional<SlidingWindow> readPoolingWindow(Node &n) {
   Tensor x = n.input(0);
   if (failed(n.checkRank(x, 3)) || failed(n.require("kernel_shape")))
     return std::nullopt;
+  Sizes sizes = n.b.sizes(x);
   std::optional<SlidingWindow> window =
-      readWindow(n, x.shape().drop_front(2), {});
-  if (window && failed(n.checkShape(window->kernel)))
+      readWindow(n, ArrayRef(sizes).drop_front(2), {});
+  if (window && failed(n.checkShape(toIndices(window->kernel))))
     return std::nullopt;
   if (!n.getInt("ceil_mode", 0) || !window)
     return window;
   // A last, partial window counts unless it would start in the padding.
   for (auto [axis, count] : llvm::enumerate(window->outputSizes)) {
     int64_t stride = window->strides[axis];
-    int64_t size = window->padBegin[axis] + x.shape()[axis + 2];
-    int64_t covered = window->getCoveredSize(axis, count, window->kernel[axis]);
-    count += covered < size + window->padEnd[axis] && count * stride < size;
+    Index size = sizes[axis + 2] + window->padBegin[axis];
+    Index covered =
+        window->getCoveredSize<Index>(axis, count, window->kernel[axis]);
+    Index room =
+        (size + window->padEnd[axis] - covered).min(size - count * stride);
+    count = n.b.solver.simplify(count + room.max(0).min(1));
   }
   return window;
 }
@@ -40,8 +44,8 @@ static LogicalResult averagePool(Node &n) {
   if (n.getInt("count_include_pad", 0))
     counted = n.isMicrosoft() ? CountedTaps::All : CountedTaps::Padded;
   std::optional<SlidingWindow> window = readPoolingWindow(n);
-  if (!window ||
-      failed(n.checkTable(ShapedType::getNumElements(window->outputSizes))))
+  if (!window || failed(n.checkTable(
+                     getProduct(window->outputSizes).getStatic().value_or(0))))
     return failure();
   return n.addOutput(buildAveragePool(n.b, n.input(0), *window, counted));
 }

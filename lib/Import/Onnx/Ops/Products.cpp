@@ -2,8 +2,6 @@
 
 #include "Import/Onnx/Ops/Operands.h"
 
-#include "mlir/Dialect/Traits.h"
-
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::onnx;
@@ -31,7 +29,7 @@ static void padTransposed(SlidingWindow &window, unsigned axis, int64_t size,
   window.outputPadding[axis] += std::max<int64_t>(-excess, 0);
 }
 
-std::optional<SlidingWindow> onnx::readWindow(Node &n, ArrayRef<int64_t> sizes,
+std::optional<SlidingWindow> onnx::readWindow(Node &n, ArrayRef<Index> sizes,
                                               ArrayRef<int64_t> kernel,
                                               bool isTransposed) {
   size_t rank = sizes.size();
@@ -71,76 +69,117 @@ std::optional<SlidingWindow> onnx::readWindow(Node &n, ArrayRef<int64_t> sizes,
   window.padEnd.assign(pads.begin() + rank, pads.end());
   bool isSame = mode->starts_with("SAME"), moreAtEnd = mode == "SAME_UPPER";
   for (auto [axis, size, output] : llvm::enumerate(sizes, wanted)) {
+    // Padding is an attribute. With `auto_pad` it is the same for all sizes,
+    // unless a window that is not transposed has a stride.
+    int64_t stride = window.strides[axis], known = size.getStatic().value_or(1);
+    if ((output != 0 || (isSame && !isTransposed && stride != 1)) &&
+        failed(n.checkStatic(size)))
+      return std::nullopt;
     if (isSame && !isTransposed)
-      window.padSame(axis, size, moreAtEnd);
+      window.padSame(axis, known, moreAtEnd);
     else if (isSame && output == 0)
-      output = size * window.strides[axis];
+      output = known * stride;
     if (output != 0)
-      padTransposed(window, axis, size, output, moreAtEnd);
-    window.outputSizes.push_back(
-        window.getOutputSize(axis, size, window.kernel[axis]));
+      padTransposed(window, axis, known, output, moreAtEnd);
+    window.outputSizes.push_back(n.b.solver.simplify(
+        window.getOutputSize<Index>(axis, size, window.kernel[axis])));
   }
   if (failed(n.checkShape(window.outputSizes)))
     return std::nullopt;
   return window;
 }
 
-/// A product has no shape if its builder has reported a fault.
-static Value ifValid(Value product) {
-  return getShapeOf(product).empty() ? Value() : product;
+/// Gives `product` its sizes. It has no shape if its builder has reported a
+/// fault, and then this returns null.
+static Value finishProduct(LayerBuilder &b, Value product,
+                           ArrayRef<Index> shape) {
+  if (getShapeOf(product).empty())
+    return {};
+  b.solver.declare(product, shape);
+  return product;
+}
+
+/// The verifier of a product compares its static sizes. This does the others.
+static LogicalResult checkIfDynamic(Node &n, Index lhs, Index rhs,
+                                    const Twine &rule) {
+  return lhs.getStatic() && rhs.getStatic()
+             ? success()
+             : n.check(CmpIPredicate::eq, lhs, rhs, rule);
+}
+
+/// Leaves a quantized tensor as it is.
+static Value refine(LayerBuilder &b, Value operand) {
+  return isTensor(operand) ? b.refine(operand) : operand;
 }
 
 Value onnx::importConv(Node &n, Value x, Value w, Value bias, Type realType,
                        bool isTransposed) {
-  ArrayRef<int64_t> input = getShapeOf(x), weight = getShapeOf(w);
+  LayerBuilder &b = n.b;
+  Sizes input = b.sizes(x), weight = b.sizes(w);
   int64_t groups = n.getInt("group", 1);
+  std::string rule = "cannot convolve " + n.describeShape(input) + " with " +
+                     n.describeShape(weight) + " in " + std::to_string(groups) +
+                     " groups";
   if (input.size() < 3 || input.size() != weight.size() ||
       !llvm::isUInt<24>(groups)) {
-    n.error() << "cannot convolve " << describe(input) << " with "
-              << describe(weight) << " in " << groups << " groups";
+    n.error() << rule;
     return {};
   }
+  if (failed(n.checkStatic(weight)) ||
+      failed(checkIfDynamic(
+          n, input[1], isTransposed ? weight[0] : weight[1] * groups, rule)))
+    return {};
   std::optional<SlidingWindow> window =
-      readWindow(n, input.drop_front(2), weight.drop_front(2), isTransposed);
+      readWindow(n, ArrayRef(input).drop_front(2),
+                 getStaticShape(ArrayRef(weight).drop_front(2)), isTransposed);
   if (!window)
     return {};
   window->groups = groups;
-  Shape shape{input[0], isTransposed ? weight[1] * groups : weight[0]};
+  Sizes shape{input[0], isTransposed ? weight[1] * groups : weight[0]};
   llvm::append_range(shape, window->outputSizes);
   if (failed(n.checkShape(shape)))
     return {};
-  return ifValid(
-      window->build(n.b, x, w, bias, realType ? realType : n.b.getI32Type()));
+  Value y = window->build(b, refine(b, x), w, bias,
+                          realType ? realType : b.getI32Type());
+  return finishProduct(b, y, shape);
 }
 
 Value onnx::importMatmul(Node &n, Value lhs, Value rhs, Value bias,
                          Type realType, bool transposeRhs) {
-  ArrayRef<int64_t> left = getShapeOf(lhs), right = getShapeOf(rhs);
-  Shape shape;
-  if (left.size() < 2 || right.size() < 2 ||
-      !OpTrait::util::getBroadcastedShape(left.drop_back(2), right.drop_back(2),
-                                          shape)) {
-    n.error() << "cannot multiply " << describe(left) << " by "
-              << describe(right);
+  LayerBuilder &b = n.b;
+  Sizes left = b.sizes(lhs), right = b.sizes(rhs);
+  std::string rule = "cannot multiply " + n.describeShape(left) + " by " +
+                     n.describeShape(right);
+  if (left.size() < 2 || right.size() < 2) {
+    n.error() << rule;
     return {};
   }
-  shape.append({left.drop_back().back(), right.drop_back(transposeRhs).back()});
-  if (failed(n.checkShape(shape)))
+  Index depth = left.pop_back_val(), rows = left.pop_back_val();
+  Index columns = right.pop_back_val(), rhsDepth = right.pop_back_val();
+  if (transposeRhs)
+    std::swap(columns, rhsDepth);
+  std::optional<Sizes> shape = n.broadcast({left, right}, rule);
+  if (!shape || failed(checkIfDynamic(n, depth, rhsDepth, rule)))
     return {};
-  return ifValid(MatmulOp::create(n.b, lhs, rhs, bias,
-                                  realType ? realType : n.b.getI32Type(),
-                                  transposeRhs));
+  shape->append({rows, columns});
+  if (failed(n.checkShape(*shape)))
+    return {};
+  lhs = refine(b, lhs);
+  Value y =
+      MatmulOp::create(b, lhs, refine(b, rhs), bias,
+                       realType ? realType : b.getI32Type(), transposeRhs);
+  return finishProduct(b, y, *shape);
 }
 
 MatrixOperands::MatrixOperands(LayerBuilder &b, Tensor lhs, Tensor rhs)
-    : lhs(lhs.rank() == 1 ? b.reshape(lhs, {1, lhs.size()}) : lhs),
-      rhs(rhs.rank() == 1 ? b.reshape(rhs, {rhs.size(), 1}) : rhs),
+    : lhs(lhs.rank() == 1 ? b.reshape(lhs, {1, b.size(lhs, 0)}) : lhs),
+      rhs(rhs.rank() == 1 ? b.reshape(rhs, {b.size(rhs, 0), 1}) : rhs),
       lhsIsVector(lhs.rank() == 1), rhsIsVector(rhs.rank() == 1) {}
 
 Tensor MatrixOperands::restore(LayerBuilder &b, Tensor result) const {
   if (!result)
     return {};
-  Shape shape(result.shape());
+  Sizes shape = b.sizes(result);
   if (lhsIsVector)
     shape.erase(shape.end() - 2);
   if (rhsIsVector)
@@ -161,6 +200,31 @@ static LogicalResult matmul(Node &n) {
   return n.addOutput(operands.restore(n.b, y));
 }
 
+/// Transposes an operand of `FusedMatMul`. With `movesBatch`, its first axis
+/// goes before the last one first.
+static Tensor transposeOperand(LayerBuilder &b, Tensor x, bool movesBatch,
+                               bool swapsLast) {
+  auto order = llvm::to_vector(llvm::seq(x.rank()));
+  if (x.rank() < 2)
+    return x;
+  if (movesBatch)
+    std::rotate(order.begin(), order.begin() + 1, order.end() - 1);
+  if (swapsLast)
+    std::swap(order.end()[-2], order.back());
+  return b.transpose(x, order);
+}
+
+static LogicalResult fusedMatmul(Node &n) {
+  n.inputs[0] = transposeOperand(n.b, n.input(0), n.getInt("transBatchA", 0),
+                                 n.getInt("transA", 0));
+  n.inputs[1] = transposeOperand(n.b, n.input(1), n.getInt("transBatchB", 0),
+                                 n.getInt("transB", 0));
+  if (failed(matmul(n)))
+    return failure();
+  n.outputs[0] = n.b.scale(n.outputs[0], n.getFloat("alpha", 1));
+  return success();
+}
+
 static LogicalResult gemm(Node &n) {
   LayerBuilder &b = n.b;
   Tensor lhs = n.input(0), rhs = n.input(1), addend = n.input(2), bias;
@@ -172,12 +236,12 @@ static LogicalResult gemm(Node &n) {
   float alpha = n.getFloat("alpha", 1), beta = n.getFloat("beta", 1);
   int64_t columns = rhs.size(transposeRhs ? 0 : 1);
   addend = addend && beta != 0 ? b.scale(addend, beta) : Tensor();
-  if (addend && alpha == 1 && addend.size() == columns &&
+  if (addend && alpha == 1 && addend.isStatic() && addend.size() == columns &&
       (addend.rank() == 0 || addend.shape().back() == columns))
-    bias = b.reshape(std::exchange(addend, Tensor()), columns);
+    bias = b.reshape(std::exchange(addend, Tensor()), {columns});
 
   Tensor y = importMatmul(n, lhs, rhs, bias, lhs.scalarType(), transposeRhs);
-  if (!y || (addend && failed(n.checkFits(addend, y.shape()))))
+  if (!y || (addend && failed(n.checkFits(addend, b.sizes(y)))))
     return failure();
   y = b.scale(y, alpha);
   return n.addOutput(addend ? b.map<arith::AddFOp>({y, addend}) : y);
@@ -189,6 +253,7 @@ ArrayRef<OpImporter> onnx::getProductOps() {
       {"ConvTranspose", "FF|F", conv<true>},
       {"Gemm", "FF|F", gemm},
       {"MatMul", "FF", matmul},
+      {"com.microsoft.FusedMatMul", "FF", fusedMatmul},
   };
   return ops;
 }

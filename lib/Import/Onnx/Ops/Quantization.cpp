@@ -41,27 +41,24 @@ static LogicalResult checkIsZero(Node &n, Tensor zeroPoint) {
   return success();
 }
 
-/// Whether `parameter` is a vector for `axis` of `shape`, or broadcasts as one.
-static bool liesAlong(Tensor parameter, ArrayRef<int64_t> shape, int64_t axis) {
-  int64_t own = parameter.rank() == 1 ? 0
-                                      : axis + parameter.rank() -
-                                            static_cast<int64_t>(shape.size());
-  return own >= 0 && parameter.size(own) == shape[axis] &&
-         parameter.size() == shape[axis];
+/// Whether `parameter` is a vector for `axis` of a tensor of `rank`, or
+/// broadcasts as one.
+static bool liesAlong(Tensor parameter, int64_t rank, int64_t axis) {
+  int64_t own = parameter.rank() == 1 ? 0 : axis + parameter.rank() - rank;
+  return own >= 0 && llvm::all_of(llvm::seq(parameter.rank()), [&](int64_t i) {
+           return i == own || parameter.size(i) == 1;
+         });
 }
 
 /// Returns the granularity, after giving the parameters the shape it expects.
-static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
+static GranularityAttrInterface getGranularity(Node &n, ArrayRef<Index> shape,
                                                ParameterInputs &parameters) {
   auto &[scale, zeroPoint, axis, blockSize] = parameters;
-  Tensor widest =
-      zeroPoint && zeroPoint.size() > scale.size() ? zeroPoint : scale;
+  auto rank = static_cast<int64_t>(shape.size());
   // Files give a scalar the shape [1], and leave the axis out of range.
-  if (widest.size() == 1 && scale.size() == 1 &&
-      (!zeroPoint || zeroPoint.size() == 1))
+  if (scale.size() == 1 && (!zeroPoint || zeroPoint.size() == 1))
     return n.b.getAttr<PerTensorAttr>();
-  std::optional<Shape> axes =
-      n.normalizeAxes(axis, static_cast<int64_t>(shape.size()));
+  std::optional<Shape> axes = n.normalizeAxes(axis, rank);
   if (!axes)
     return {};
   axis = axes->front();
@@ -70,10 +67,11 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
               << ") must be at least 0 and below 2^31";
     return {};
   }
-  Shape expected{shape[axis]}, blocks(shape.size(), 1);
+  Sizes expected{shape[axis]};
+  Shape blocks(shape.size(), 1);
   if (blockSize > 0) {
     expected.assign(shape);
-    expected[axis] = llvm::divideCeilSigned(shape[axis], blockSize);
+    expected[axis] = shape[axis].ceilDiv(blockSize);
     blocks[axis] = blockSize;
   }
   for (Tensor *parameter : {&scale, &zeroPoint}) {
@@ -81,14 +79,17 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
       continue;
     if (parameter->size() == 1) {
       *parameter = n.b.broadcast(n.b.reshape(*parameter, {}), expected);
-    } else if (blockSize > 0 ? parameter->shape() == ArrayRef(expected)
-                             : liesAlong(*parameter, shape, axis)) {
-      *parameter = n.b.reshape(*parameter, expected);
     } else {
-      n.error() << "the parameters of " << describe(shape) << " along axis "
-                << axis << " must have shape " << describe(expected) << ", not "
-                << describe(parameter->shape());
-      return {};
+      Sizes given = n.b.sizes(*parameter);
+      std::string rule = llvm::formatv(
+          "the parameters of {0} along axis {1} must have shape {2}, not {3}",
+          n.describeShape(shape), axis, n.describeShape(expected),
+          n.describeShape(given));
+      if (blockSize == 0 && liesAlong(*parameter, rank, axis))
+        given = {getProduct(given)};
+      if (failed(n.checkEqual(given, expected, rule)))
+        return {};
+      *parameter = n.b.reshape(*parameter, expected);
     }
     *parameter = n.fold(*parameter, maxEvaluated);
   }
@@ -97,10 +98,9 @@ static GranularityAttrInterface getGranularity(Node &n, ArrayRef<int64_t> shape,
   return n.b.getAttr<PerChannelAttr>(axis);
 }
 
-/// Returns the type that `parameters` give a tensor, and sets their values in
-/// `parts`. After reporting a fault it returns null.
-static QuantizedTensorType convertParameters(Node &n, ArrayRef<int64_t> shape,
-                                             ElementType storage,
+/// Returns the type that `parameters` give `parts.storage`, and sets their
+/// values in `parts`. After reporting a fault it returns null.
+static QuantizedTensorType convertParameters(Node &n, ElementType storage,
                                              ParameterInputs parameters,
                                              QuantizedParts &parts) {
   LayerBuilder &b = n.b;
@@ -120,16 +120,19 @@ static QuantizedTensorType convertParameters(Node &n, ArrayRef<int64_t> shape,
     zeroPoint = {b.wrap(createZero(b, storage.type)), true};
   if (isa<Float8E8M0FNUType>(scale.scalarType()) && !isFloat)
     scale = b.cast(scale, {b.getF32Type()});
-  GranularityAttrInterface granularity = getGranularity(n, shape, parameters);
+  GranularityAttrInterface granularity =
+      getGranularity(n, b.sizes(parts.storage), parameters);
   if (!granularity)
     return {};
+  if (isTensor(parts.storage))
+    parts.storage = b.refine(parts.storage);
 
   Type storageType = storage.type;
   if (storage.isUnsigned)
     storageType = b.getIntegerType(storage.type.getIntOrFloatBitWidth(), false);
   auto type = QuantizedTensorType::getChecked(
-      [&] { return n.error(); }, b.getContext(), shape, storageType,
-      granularity, zeroPoint ? Type(b.getI32Type()) : Type(),
+      [&] { return n.error(); }, b.getContext(), getShapeOf(parts.storage),
+      storageType, granularity, zeroPoint ? Type(b.getI32Type()) : Type(),
       cast<FloatType>(scale.scalarType()));
   parts.scale = scale;
   parts.zeroPoint = zeroPoint;
@@ -146,15 +149,14 @@ Value onnx::attach(Node &n, Tensor codes, const ParameterInputs &parameters) {
   if (!codes)
     return {};
   QuantizedParts parts{codes, {}, {}};
-  auto type =
-      convertParameters(n, codes.shape(), codes.element(), parameters, parts);
+  auto type = convertParameters(n, codes.element(), parameters, parts);
   return type ? attachParameters(n.b, type, parts) : Value();
 }
 
 Tensor onnx::quantize(Node &n, Value x, ElementType storage,
                       const ParameterInputs &parameters) {
   QuantizedParts parts{x, {}, {}};
-  auto type = convertParameters(n, getShapeOf(x), storage, parameters, parts);
+  auto type = convertParameters(n, storage, parameters, parts);
   return type ? quantize(n.b, type, parts) : Tensor();
 }
 
@@ -188,13 +190,17 @@ static LogicalResult dequantizeLinear(Node &n) {
   return n.addOutput(dequantize(n.b, quantized, real->type));
 }
 
+Value onnx::quantizeDynamically(LayerBuilder &b, Tensor x) {
+  auto type =
+      QuantizedTensorType::get(x.shape(), b.getIntegerType(8, false),
+                               b.getAttr<PerTensorAttr>(), /*symmetric=*/false);
+  return b.op<QuantizeDynamicOp>(type, ValueRange{x});
+}
+
 static LogicalResult dynamicQuantizeLinear(Node &n) {
   LayerBuilder &b = n.b;
-  auto type =
-      QuantizedTensorType::get(n.input(0).shape(), b.getIntegerType(8, false),
-                               b.getAttr<PerTensorAttr>(), /*symmetric=*/false);
-  Value quantized = b.op<QuantizeDynamicOp>(type, ValueRange{n.input(0)});
-  QuantizedParts parts = getParts(b, b.getLoc(), quantized);
+  QuantizedParts parts =
+      getParts(b, b.getLoc(), quantizeDynamically(b, n.input(0)));
   n.outputs = {
       {parts.storage, true},
       b.wrap(parts.scale),

@@ -23,7 +23,7 @@ static LogicalResult checkIsScalar(Node &n, Tensor parameter) {
   if (!parameter || parameter.size() == 1)
     return success();
   return n.error() << "the result's scale and zero point must be scalars, not "
-                   << describe(parameter.shape());
+                   << n.describeShape(parameter);
 }
 
 /// Without a zero point, the result has the type of `like`.
@@ -80,11 +80,12 @@ static LogicalResult linearGemm(Node &n) {
     return failure();
   if (n.getInt("transA", 0))
     n.inputs[0] = b.transpose(n.input(0), {1, 0});
-  int64_t axis = transposeRhs ? 0 : 1, columns = n.input(3).size(axis);
+  int64_t axis = transposeRhs ? 0 : 1;
+  Index columns = b.size(n.input(3), axis);
   if (bias && failed(n.checkFits(bias, {1, columns})))
     return failure();
   if (bias)
-    bias = b.broadcast(b.reshape(bias, bias.size()), columns);
+    bias = b.broadcast(b.flatten(bias), columns);
   Value lhs = attachInput(n, 0), rhs = attachInput(n, 3, axis), y;
   if (!lhs || !rhs || !(y = importMatmul(n, lhs, rhs, bias, {}, transposeRhs)))
     return failure();
@@ -122,8 +123,8 @@ static Value attachUnitScale(Node &n, Tensor codes, Tensor zeroPoint,
       (channelAxis && zeroPoint.rank() == 1))
     return attach(n, codes, {one, zeroPoint, channelAxis.value_or(0)});
   if (zeroPoint.rank() == 1)
-    zeroPoint = b.reshape(zeroPoint, {zeroPoint.size(), 1});
-  if (failed(n.checkFits(zeroPoint, codes.shape())))
+    zeroPoint = b.reshape(zeroPoint, {b.size(zeroPoint, 0), 1});
+  if (failed(n.checkFits(zeroPoint, b.sizes(codes))))
     return {};
   ElementType wide{b.getI16Type()};
   codes = b.map<arith::SubIOp>({b.cast(codes, wide), b.cast(zeroPoint, wide)});
@@ -146,6 +147,36 @@ static LogicalResult integerMatmul(Node &n) {
     return failure();
   Tensor y = getCodes(n.b, importMatmul(n, lhs, rhs, {}, {}));
   return n.addOutput(operands.restore(n.b, y));
+}
+
+/// Multiplies `lhs`, which is the first of `operands` quantized, by the second
+/// with `parameters`. The result is in floats.
+static LogicalResult multiplyToFloats(Node &n, const MatrixOperands &operands,
+                                      Value lhs, ParameterInputs parameters,
+                                      Tensor bias) {
+  Value rhs = lhs ? attach(n, operands.rhs, parameters) : Value();
+  if (!rhs ||
+      failed(n.checkSizes(bias, "the bias", n.b.sizes(operands.rhs).back())))
+    return failure();
+  Tensor y = importMatmul(n, lhs, rhs, n.b.refine(bias),
+                          parameters.scale.scalarType());
+  return n.addOutput(operands.restore(n.b, y));
+}
+
+static LogicalResult dynamicQuantizeMatmul(Node &n) {
+  MatrixOperands operands(n.b, n.input(0), n.input(1));
+  return multiplyToFloats(n, operands, quantizeDynamically(n.b, operands.lhs),
+                          getParameters(n, 2, /*axis=*/-1), n.input(4));
+}
+
+static LogicalResult integerMatmulToFloat(Node &n) {
+  MatrixOperands operands(n.b, n.input(0), n.input(1));
+  // ONNX Runtime's fusion may leave the two scales in either order.
+  if (n.input(2).size() != 1 && n.input(3).size() == 1)
+    std::swap(n.inputs[2], n.inputs[3]);
+  Value lhs = attach(n, operands.lhs, {n.input(2), n.input(4), /*axis=*/-2});
+  return multiplyToFloats(n, operands, lhs,
+                          {n.input(3), n.input(5), /*axis=*/-1}, n.input(6));
 }
 
 //===----------------------------------------------------------------------===//
@@ -217,6 +248,8 @@ ArrayRef<OpImporter> onnx::getQuantizedOps() {
       {"MatMulInteger", "AA|AA", integerMatmul},
       {"QLinearConv", "ASAASASA|I", linearConv},
       {"QLinearMatMul", "ASAASASA", linearMatmul},
+      {"com.microsoft.DynamicQuantizeMatMul", "FAF|AF", dynamicQuantizeMatmul},
+      {"com.microsoft.MatMulIntegerToFloat", "AAFF|AAF", integerMatmulToFloat},
       {"com.microsoft.QGemm", "ASAAS|AISA", linearGemm},
       {"com.microsoft.QLinearAdd", "AS|AASASA", linearBinary},
       {"com.microsoft.QLinearAveragePool", "AS|ASA", linearPool},

@@ -92,7 +92,7 @@ LogicalResult Resizer::readSizes(Shape &sizes,
     sizes[axis] =
         static_cast<int64_t>(wanted->empty() ? size : std::round(size));
   }
-  return n.checkShape(sizes);
+  return n.checkShape(toIndices(sizes));
 }
 
 double Resizer::getSource(int64_t position, int64_t from, int64_t to,
@@ -142,10 +142,10 @@ Tensor Resizer::takeNearest(Tensor x, int64_t axis, ArrayRef<double> sources) {
     return b.take(x, axis, positions);
   Shape spaced(x.shape()), shape(x.shape());
   spaced.insert(spaced.begin() + axis + 1, 1);
-  x = b.reshape(x, spaced);
+  x = b.reshape(x, toIndices(spaced));
   spaced[axis + 1] = repeats;
   shape[axis] = count;
-  return b.reshape(b.broadcast(x, spaced), shape);
+  return b.reshape(b.broadcast(x, toIndices(spaced)), toIndices(shape));
 }
 
 Tensor Resizer::interpolate(Tensor x, int64_t axis, ArrayRef<double> sources,
@@ -225,6 +225,6 @@ LogicalResult Resizer::run() {
 
 ArrayRef<OpImporter> onnx::getResizeOps() {
   static const OpImporter ops[] = {
-      {"Resize", "N|SSI", [](Node &n) { return Resizer(n).run(); }}};
+      {"Resize", "n|SSI", [](Node &n) { return Resizer(n).run(); }}};
   return ops;
 }

@@ -1,5 +1,6 @@
 //===- Shapes.cpp - Constants, and ops on shapes --------------------------===//
 
+#include "Import/Common/Scalarize.h"
 #include "Import/Onnx/Node.h"
 
 using namespace mlir;
@@ -24,19 +25,27 @@ static LogicalResult constant(Node &n) {
 }
 
 static LogicalResult constantOfShape(Node &n) {
-  std::optional<Shape> shape = n.getInts(0);
+  std::optional<Sizes> shape = n.getSizes(0);
   if (!shape || failed(n.checkShape(*shape)))
     return failure();
   std::optional<TensorLiteral> value = n.get<TensorLiteral>("value");
   if (!value)
-    return n.addOutput(createFilled(n.b, toIndices(*shape),
-                                    createZero(n.b, n.b.getF32Type())));
+    return n.addOutput(n.b.fill(*shape, createZero(n.b, n.b.getF32Type())));
   Tensor element = n.b.constant(*value);
   if (element.size() != 1)
     return n.error() << "the value must have one element, not "
                      << element.size();
-  return n.addOutput(
-      element.with(createFilled(n.b, toIndices(*shape), n.b.scalar(element))));
+  return n.addOutput(element.with(n.b.fill(*shape, n.b.scalar(element))));
+}
+
+static Tensor toTensor(LayerBuilder &b, ArrayRef<int64_t> shape,
+                       ArrayRef<Index> sizes) {
+  if (Shape known = getStaticShape(sizes); ShapedType::isStaticShape(known))
+    return b.constant(shape, b.getI64Type(), known);
+  return b.fromSizes(shape, llvm::map_to_vector(sizes, [&](Index size) {
+                       return b.solver.simplifyScalar(
+                           b.toNumber(size, b.getI64Type()));
+                     }));
 }
 
 static LogicalResult shape(Node &n) {
@@ -47,41 +56,57 @@ static LogicalResult shape(Node &n) {
   };
   int64_t start = getBound("start", 0), end = getBound("end", rank);
   int64_t count = std::max(start, end) - start;
-  return n.addOutput(n.b.constant(count, n.b.getI64Type(),
-                                  n.input(0).shape().slice(start, count)));
+  Sizes sizes = n.b.sizes(n.input(0));
+  return n.addOutput(toTensor(n.b, count, ArrayRef(sizes).slice(start, count)));
 }
 
 static LogicalResult size(Node &n) {
-  return n.addOutput(n.b.constant({}, n.b.getI64Type(), n.input(0).size()));
+  return n.addOutput(toTensor(n.b, {}, getProduct(n.b.sizes(n.input(0)))));
 }
 
-/// The length of a `Range`, which is not finite if there is none.
-static std::optional<double> countRange(Node &n) {
-  bool isFloat = n.input(0).isFloat();
-  SmallVector<double> reals;
-  // A double does not hold every int64, nor an int64 every difference of two.
-  SmallVector<APInt> integers;
-  for (auto [i, input] : llvm::enumerate(n.inputs)) {
-    if (isFloat) {
-      std::optional<SmallVector<double>> value = n.getFloats(i);
-      if (!value)
-        return std::nullopt;
-      reals.push_back(value->front());
-      continue;
-    }
-    input = n.b.cast(input, {n.b.getI64Type()});
-    std::optional<Shape> value = n.getInts(i);
-    if (!value)
-      return std::nullopt;
-    integers.emplace_back(128, value->front(), /*isSigned=*/true);
+static constexpr StringLiteral rangeRule =
+    "the step must not be 0, and the bounds must be finite";
+
+/// The length of a `Range` of known scalars. It is not finite if there is none.
+static double countKnownRange(Node &n) {
+  if (n.input(0).isFloat()) {
+    auto get = [&](size_t i) { return n.getFloats(i)->front(); };
+    return std::ceil((get(1) - get(0)) / get(2));
   }
-  if (isFloat)
-    return std::ceil((reals[1] - reals[0]) / reals[2]);
-  if (integers[2].isZero())
+  // A double does not hold every int64, nor an int64 every difference of two.
+  auto get = [&](size_t i) {
+    return APInt(128, n.getInts(i)->front(), /*isSigned=*/true);
+  };
+  if (get(2).isZero())
     return INFINITY;
-  return llvm::APIntOps::RoundingSDiv(integers[1] - integers[0], integers[2],
+  return llvm::APIntOps::RoundingSDiv(get(1) - get(0), get(2),
                                       APInt::Rounding::UP)
       .signedRoundToDouble();
+}
+
+/// Builds the length of a `Range`, which is negative if there is none.
+static Index buildRangeCount(Node &n) {
+  LayerBuilder &b = n.b;
+  auto x = llvm::map_to_vector(
+      n.inputs, [&](Tensor input) { return scalarize(b, input).front(); });
+  Type i64 = b.getI64Type(), f64 = b.getF64Type();
+  if (!n.input(0).isFloat() && getConstantIntValue(x[2]) == 1)
+    return b.solver.toIndex(b.op<arith::SubIOp>(x[1], x[0])).max(0);
+  auto widen = [&](Value scalar) {
+    return b.convert(scalar, {scalar.getType()}, {f64});
+  };
+  Value distance = n.input(0).isFloat()
+                       ? b.op<arith::SubFOp>(widen(x[1]), widen(x[0]))
+                       : widen(b.op<arith::SubIOp>(x[1], x[0]));
+  Value count = b.op<math::CeilOp>(b.op<arith::DivFOp>(distance, widen(x[2])));
+  Value isFinite =
+      b.op<arith::CmpFOp>(arith::CmpFPredicate::OLT, b.op<math::AbsFOp>(count),
+                          createFloat(b, f64, INFINITY));
+  count = b.op<arith::MaximumFOp>(count, createZero(b, f64));
+  count = b.op<arith::MinimumFOp>(
+      count, createFloat(b, f64, importer::dynamicSizeLimit));
+  count = b.op<arith::SelectOp>(isFinite, count, createFloat(b, f64, -1));
+  return b.solver.toIndex(b.op<arith::FPToSIOp>(i64, count));
 }
 
 static LogicalResult range(Node &n) {
@@ -89,47 +114,99 @@ static LogicalResult range(Node &n) {
   ElementType element = n.input(0).element();
   for (Tensor &input : n.inputs) {
     if (input.size() != 1)
-      return n.error() << "takes scalars, not " << describe(input.shape());
+      return n.error() << "takes scalars, not " << n.describeShape(input);
     input = b.reshape(input, {});
   }
   Tensor start = n.input(0), step = n.input(2);
-  std::optional<double> count = countRange(n);
-  if (!count)
+  if (!start.isFloat())
+    for (Tensor &input : n.inputs)
+      input = b.cast(input, {b.getI64Type()});
+  Index count;
+  if (n.isKnown(0) && n.isKnown(1) && n.isKnown(2)) {
+    double exact = countKnownRange(n);
+    count = std::isfinite(exact)
+                ? static_cast<int64_t>(std::clamp(exact, 0.0, 0x1p62))
+                : -1;
+  } else {
+    count = buildRangeCount(n);
+  }
+  if (failed(n.check(CmpIPredicate::sge, count, 0, rangeRule)) ||
+      failed(n.checkShape(count)))
     return failure();
-  if (!std::isfinite(*count))
-    return n.error() << "the step must not be 0, and the bounds must be finite";
-  Shape shape{static_cast<int64_t>(std::clamp(*count, 0.0, 0x1p62))};
-  if (failed(n.checkShape(shape)))
-    return failure();
-  return n.addOutput(start.with(b.map({start, step}, shape, [&](ValueRange x) {
-    Value position =
-        b.op<arith::IndexCastOp>(b.getI64Type(), b.op<linalg::IndexOp>(0));
-    Value distance = b.typed<arith::MulFOp, arith::MulIOp>(
-        element, b.convert(position, {b.getI64Type()}, element), x[1]);
+  return n.addOutput(start.with(b.map({start, step}, count, [&](ValueRange x) {
+    Value position = b.toNumber({b, b.op<linalg::IndexOp>(0)}, element.type);
+    Value distance =
+        b.typed<arith::MulFOp, arith::MulIOp>(element, position, x[1]);
     return b.typed<arith::AddFOp, arith::AddIOp>(element, x[0], distance);
   })));
 }
 
+/// Replaces each 0 in `shape` by the size that `old` has there.
+static LogicalResult copyZeroSizes(Node &n, MutableArrayRef<Index> shape,
+                                   ArrayRef<Index> old, const Twine &rule) {
+  LayerBuilder &b = n.b;
+  for (auto [size, copied] : llvm::zip(shape, old)) {
+    if (b.solver.isEqual(size, copied) ||
+        b.solver.decide(CmpIPredicate::eq, size, 0) == false)
+      continue;
+    Value isZero = b.compare(CmpIPredicate::eq, size, 0);
+    // What comes from the shape of a tensor is 0 only if that tensor is empty.
+    // Ruling out a copy then keeps the formula of the size.
+    if (size.getStatic() ||
+        b.solver.decide(CmpIPredicate::sge, size, 0) != true)
+      size = b.solver.simplify(b.select(isZero, copied, size));
+    else if (failed(n.check(CmpIPredicate::eq, b.select(isZero, copied, 0), 0,
+                            rule + " if a dynamic size there is 0")))
+      return failure();
+  }
+  return success();
+}
+
+/// Replaces a -1 in `shape` by what is left of `total`.
+static LogicalResult fillOpenSize(Node &n, MutableArrayRef<Index> shape,
+                                  Index total) {
+  LayerBuilder &b = n.b;
+  Sizes given(shape);
+  // Only the first -1 is open, so a second one is a negative size.
+  SmallVector<Value> isOpen;
+  Index earlier = 0;
+  for (Index &size : given) {
+    Value isFirst = b.compare(
+        CmpIPredicate::eq,
+        b.select(b.compare(CmpIPredicate::eq, earlier, 0), size, 0), -1);
+    isOpen.push_back(b.solver.simplifyScalar(isFirst));
+    earlier = b.select(isOpen.back(), 1, earlier);
+    size = b.select(isOpen.back(), 1, size);
+  }
+  if (failed(n.checkShape(given)))
+    return failure();
+  Index product = getProduct(given);
+  std::optional<Index> rest = b.solver.divideExactly(total, product);
+  for (auto [size, open] : llvm::zip_equal(shape, isOpen))
+    size = b.solver.simplify(
+        b.select(open, rest ? *rest : total / product.max(1), size));
+  return success();
+}
+
 static LogicalResult reshape(Node &n) {
   Tensor x = n.input(0);
-  std::optional<Shape> wanted = n.getInts(1);
-  if (!wanted)
+  std::optional<Sizes> shape = n.getSizes(1);
+  if (!shape)
     return failure();
-  Shape shape = *wanted;
-  if (!n.getInt("allowzero", 0))
-    for (auto [size, old] : llvm::zip(shape, x.shape()))
-      size = size == 0 ? old : size;
-  int64_t *open = llvm::find(shape, -1);
-  if (open != shape.end())
-    *open = 1;
-  if (failed(n.checkShape(shape)))
+  Sizes old = n.b.sizes(x);
+  std::string rule = "cannot reshape " + n.describeShape(old) + " to " +
+                     n.describeShape(*shape);
+  if ((!n.getInt("allowzero", 0) &&
+       failed(copyZeroSizes(n, *shape, old, rule))) ||
+      failed(fillOpenSize(n, *shape, getProduct(old))) ||
+      failed(n.check(CmpIPredicate::eq, getProduct(old), getProduct(*shape),
+                     rule)))
     return failure();
-  if (open != shape.end())
-    *open = x.size() / std::max<int64_t>(ShapedType::getNumElements(shape), 1);
-  if (ShapedType::getNumElements(shape) != x.size())
-    return n.error() << "cannot reshape " << describe(x.shape()) << " to "
-                     << describe(*wanted);
-  return n.addOutput(n.b.reshape(x, shape));
+  if (!getProduct(old).is(0) && !getProduct(*shape).is(0))
+    for (auto [before, after] : n.b.matchDimensions(old, *shape))
+      if (failed(n.check(CmpIPredicate::eq, before, after, rule)))
+        return failure();
+  return n.addOutput(n.b.reshape(x, *shape));
 }
 
 static LogicalResult flatten(Node &n) {
@@ -138,9 +215,10 @@ static LogicalResult flatten(Node &n) {
       n.getInt("axis", 1) == x.rank() ? x.rank() : n.getAxis(1, x.rank());
   if (!axis)
     return failure();
-  return n.addOutput(n.b.reshape(
-      x, {ShapedType::getNumElements(x.shape().take_front(*axis)),
-          ShapedType::getNumElements(x.shape().drop_front(*axis))}));
+  Sizes sizes = n.b.sizes(x);
+  return n.addOutput(
+      n.b.reshape(x, {getProduct(ArrayRef(sizes).take_front(*axis)),
+                      getProduct(ArrayRef(sizes).drop_front(*axis))}));
 }
 
 static LogicalResult squeeze(Node &n) {
@@ -148,12 +226,22 @@ static LogicalResult squeeze(Node &n) {
   std::optional<Shape> axes = n.getInts(1, "axes");
   if (!axes || !(axes = n.normalizeAxes(*axes, x.rank())))
     return failure();
-  Shape shape;
-  for (auto [axis, size] : llvm::enumerate(x.shape())) {
-    if (axes->empty() ? size != 1 : !llvm::is_contained(*axes, int64_t(axis)))
+  Sizes shape;
+  for (auto [axis, size] : llvm::enumerate(n.b.sizes(x))) {
+    bool isDropped =
+        axes->empty() ? size.is(1) : llvm::is_contained(*axes, int64_t(axis));
+    if (!isDropped)
       shape.push_back(size);
-    else if (size != 1)
-      return n.error() << "axis " << axis << " has size " << size << ", not 1";
+    std::string subject =
+        "axis " + std::to_string(axis) + " has size " + n.describeSize(size);
+    if (isDropped &&
+        failed(n.check(CmpIPredicate::eq, size, 1, subject + ", not 1")))
+      return failure();
+    // The rank of the result cannot wait until the model runs.
+    if (!isDropped && axes->empty() &&
+        failed(n.check(CmpIPredicate::ne, size, 1,
+                       subject + ", which is dynamic and so must not be 1")))
+      return failure();
   }
   return n.addOutput(n.b.reshape(x, shape));
 }
@@ -165,11 +253,11 @@ static LogicalResult unsqueeze(Node &n) {
   std::optional<Shape> axes = n.getInts(1, "axes");
   if (!axes)
     return failure();
-  Shape shape(x.rank() + axes->size(), 1);
+  Sizes shape(x.rank() + axes->size(), 1), old = n.b.sizes(x);
   if (failed(n.checkShape(shape)) ||
       !(axes = n.normalizeAxes(*axes, static_cast<int64_t>(shape.size()))))
     return failure();
-  const int64_t *next = x.shape().begin();
+  const Index *next = old.begin();
   for (auto [axis, size] : llvm::enumerate(shape))
     if (!llvm::is_contained(*axes, int64_t(axis)))
       size = *next++;

@@ -114,12 +114,12 @@ g = single("Neg", "x")
 g.input("t0_0", X)
 refused(g.save(), "output 't0_0' has the name of an input")
 
-g = single("Einsum", "x")
-g.op("Einsum", "x", name="second"), g.op("vendor.Magic", "x", name="third\n")
+g = single("Shrink", "x")
+g.op("Shrink", "x", name="second"), g.op("vendor.Magic", "x", name="third\n")
 g.op("Det", "x", name="/model" * 50 + "/Det")
 refused(
     g.save(),
-    "\n  Einsum: 2 nodes, the first 'layer'\n  vendor.Magic: 1 node, 'third\\x0A'\n",
+    "\n  Shrink: 2 nodes, the first 'layer'\n  vendor.Magic: 1 node, 'third\\x0A'\n",
     f"\n  Det: 1 node, '...el{'/model' * 7}/Det'\n",
 )
 
@@ -135,7 +135,7 @@ for g, message in [
     (single("Relu", "x", slope=1), "attribute 'slope' is not supported"),
     (single("Softmax", "x", axis=2), "axis 2 is out of range for rank 2"),
     (single("Reshape", "x", [4, -1]), "cannot reshape [2, 3] to [4, -1]"),
-    (single("Reshape", "x", lambda g: g.input("s", np.int64([6]))), "input 1 decides a shape"),
+    (single("Squeeze", "x", lambda g: g.input("s", np.int64([0]))), "input 1 decides a shape"),
     (single("Expand", "x", [2**20, 2**20, 1, 1]), "the element count is over the limit"),
     (single("Gather", "x", 2), "index 2 is out of range for size 2"),
     (single("MatMul", "x", normal(4, 4)), "error: layer: "),

@@ -1,6 +1,8 @@
 """Writes ONNX files without the onnx package, and runs the tools on them."""
 
+import copy
 import itertools
+import re
 import struct
 import subprocess
 import tempfile
@@ -48,6 +50,8 @@ def attribute(name, value):
         )
     elif isinstance(value, Graph):
         number, kind, value = 6, 5, value.encode()
+    elif isinstance(value, list) and value and isinstance(value[0], str):
+        number, kind = 9, 8
     else:
         number, kind = {float: (2, 1), int: (3, 2), str: (4, 3), list: (8, 7)}[type(value)]
     return field(1, name) + field(number, value) + field(20, kind)
@@ -56,14 +60,12 @@ def attribute(name, value):
 class Graph:
     def __init__(self, opset=21, prefix="t"):
         self.opset, self.prefix = opset, prefix
-        self.nodes, self.initializers, self.inputs = [], [], []
-        self.arrays, self.expected = {}, {}
+        self.nodes, self.initializers = [], []
+        self.arrays, self.shapes, self.expected = {}, {}, {}
 
     def input(self, name, array, shape=None):
-        sizes = [field(2 if isinstance(s, str) else 1, s) for s in shape or array.shape]
-        type_ = field(1, TYPES[array.dtype.name]) + field(2, field(1, sizes))
-        self.inputs.append(field(1, name) + field(2, field(1, type_)))
-        self.arrays[name] = array
+        """A string in `shape` names a size that the model leaves open."""
+        self.arrays[name], self.shapes[name] = array, list(shape or array.shape)
         return name
 
     def raw(self, shape, code, data):
@@ -95,11 +97,16 @@ class Graph:
         self.expected[name] = np.asarray(array)
 
     def encode(self):
+        inputs = []
+        for name, array in self.arrays.items():
+            sizes = [field(2 if isinstance(s, str) else 1, s) for s in self.shapes[name]]
+            type_ = field(1, TYPES[array.dtype.name]) + field(2, field(1, sizes))
+            inputs.append(field(1, name) + field(2, field(1, type_)))
         outputs = [field(1, name) for name in self.expected]
         return (
             field(1, self.nodes)
             + field(5, self.initializers)
-            + field(11, self.inputs)
+            + field(11, inputs)
             + field(12, outputs)
         )
 
@@ -113,26 +120,53 @@ class Graph:
             np.save(f"in{number}.npy", array)
         return [f"--input={name}=in{number}.npy" for number, name in enumerate(self.arrays)][::-1]
 
-    def check(self, steps=0, flags=()):
-        """Compares both back ends with the expected values. Codes may be `steps` off."""
+    def open_sizes(self):
+        """Returns a copy in which each size over 1 is open, unless it must be static."""
+        other = copy.copy(self)
+        other.shapes = {
+            name: [f"{name}.{i}" if size not in (0, 1) else size for i, size in enumerate(shape)]
+            if str not in map(type, shape)
+            else shape
+            for name, shape in self.shapes.items()
+        }
+        while True:
+            command = ["quant-translate", "--import-onnx", "--dynamic-shapes", other.save()]
+            message = subprocess.run(command, capture_output=True, text=True).stderr
+            if not (needed := re.search(r"the size '.*?(\w+)\.(\d+).*' must be static", message)):
+                return other
+            name, axis = needed[1], int(needed[2])
+            other.shapes[name][axis] = self.shapes[name][axis]
+
+    def check(self, steps=0, flags=(), tolerance=1e-5):
+        """Compares both back ends with the expected values, and then the tuned one with dynamic
+        sizes. Codes may be `steps` off, and floats by `tolerance` times the largest."""
+        for backend in ("cpu", "loops"):
+            self.compare([f"--backend={backend}", *flags], steps, tolerance)
+        if "--dynamic-shapes" not in flags:
+            self.open_sizes().compare(["--dynamic-shapes", *flags], steps, tolerance)
+
+    def compare(self, flags, steps=0, tolerance=1e-5):
         outputs = [f"--output={name}={name}.npy" for name in self.expected]
         path = self.save(f"model{next(numbers)}.onnx")
-        for backend in ("cpu", "loops"):
-            command = ["quant-run", path, *self.flags(), *outputs, f"--backend={backend}", *flags]
-            subprocess.run(command, check=True)
-            for name, want in self.expected.items():
-                got = np.load(f"{name}.npy")
-                is_float = want.dtype.kind == "f"
-                assert got.shape == want.shape and (is_float or got.dtype == want.dtype), (
-                    name,
-                    got,
-                )
-                allowed = (
-                    1e-5 * np.abs(want).max(initial=0) if is_float else steps * (want.itemsize == 1)
-                )
-                if not is_float and not allowed:
-                    np.testing.assert_array_equal(got, want, err_msg=name)
-                np.testing.assert_allclose(got * 1.0, want * 1.0, 0, allowed, err_msg=name)
+        subprocess.run(["quant-run", path, *self.flags(), *outputs, *flags], check=True)
+        for name, want in self.expected.items():
+            got, note = np.load(f"{name}.npy"), f"{name} of {path} with {flags}"
+            is_float = want.dtype.kind == "f"
+            assert got.shape == want.shape and (is_float or got.dtype == want.dtype), (note, got)
+            allowed = (
+                tolerance * np.abs(want[np.isfinite(want)]).max(initial=0)
+                if is_float
+                else steps * (want.itemsize == 1)
+            )
+            if not is_float and not allowed:
+                np.testing.assert_array_equal(got, want, err_msg=note)
+            np.testing.assert_allclose(got * 1.0, want * 1.0, 0, allowed, err_msg=note)
+
+    def fails(self, message, flags=("--dynamic-shapes",)):
+        """Checks that importing or running the model gives `message` and status 1."""
+        command = ["quant-run", self.save(), *self.flags(), *flags]
+        done = subprocess.run(command, capture_output=True, text=True)
+        assert done.returncode == 1 and message in done.stderr, (message, done.stderr)
 
 
 def show(build):
@@ -143,7 +177,7 @@ def show(build):
     print(f"// {build.__name__}", flush=True)
     with tempfile.TemporaryDirectory() as folder:
         path = graph.save(f"{folder}/model.onnx")
-        subprocess.run(["quant-translate", "--import-onnx", path], check=True)
+        subprocess.run(["quant-translate", "--import-onnx", "--dynamic-shapes", path], check=True)
 
 
 def normal(*shape):
