@@ -192,9 +192,13 @@ static LogicalResult foldQuantize(QuantizeOp op, PatternRewriter &rewriter) {
     for (size_t d = index.size(); d-- && ++index[d] == x->getShape()[d];)
       index[d] = 0;
   }
+  // A raw buffer would have eight elements of i1 in a byte.
+  RankedTensorType codes = type.getStorageTensorType();
   Value storage = arith::ConstantOp::create(
       rewriter, op.getLoc(),
-      DenseElementsAttr::getFromRawBuffer(type.getStorageTensorType(), bytes));
+      type.getStorageWidth() == 1
+          ? DenseElementsAttr::get(codes, llvm::to_vector_of<bool>(bytes))
+          : DenseElementsAttr::getFromRawBuffer(codes, bytes));
   Value result = makeQuantized(rewriter, op.getLoc(), type,
                                {storage, op.getScale(), op.getZeroPoint()});
   forwardHostAttributes(op, result.getDefiningOp());
