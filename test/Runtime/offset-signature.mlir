@@ -12,7 +12,8 @@ func.func @main(%x: !x {quant_ops.name = "x"}) -> tensor<?xf32> {
 }
 
 // RUN: not quant-run %s --function=unpack --input=%t4.npy 2>&1 | FileCheck %s --check-prefix=COUNT
-// COUNT: :[[#@LINE+2]]:{{.*}} the byte count (5) must be what the unpacked shape takes (6)
+// COUNT: :[[#@LINE+3]]:{{.*}} the byte count (?) must be what the unpacked shape takes (6)
+// COUNT-NEXT: argument 0 {{.*}} is int8[5]
 func.func @unpack(%bytes: tensor<?xi8>) -> tensor<9xi5> {
   %codes = quant_ops.unpack %bytes : (tensor<?xi8>) -> tensor<9xi5>
   return %codes : tensor<9xi5>
