@@ -7,13 +7,14 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from . import CACHE, hosts, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
+from . import CACHE, gguf_products, hosts, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "processor": suites.processor,
     "layers": suites.layer_table,
     "int4": suites.int4,
+    "gguf": gguf_products.run,
     "resnet18-layers": suites.resnet18_layers,
     "models": model_suites.timings,
     "resnet18-costs": model_suites.resnet18_costs,
