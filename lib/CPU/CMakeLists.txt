@@ -20,6 +20,9 @@ add_quant_ops_library(CPU
   Formats/Table.cpp
   Formats/WeightFormat.cpp
   Kernels/Algorithms.cpp
+  Kernels/Attention/Attention.cpp
+  Kernels/Attention/FewRows.cpp
+  Kernels/Attention/ManyRows.cpp
   Kernels/Channelwise/Emit.cpp
   Kernels/Channelwise/Pack.cpp
   Kernels/Channelwise/Plan.cpp
@@ -37,6 +40,9 @@ add_quant_ops_library(CPU
   Target/Intrinsics.cpp
   Target/Machine.cpp
   Target/Target.cpp
+  Transforms/Attention/FuseAttention.cpp
+  Transforms/Attention/ScoreFormula.cpp
+  Transforms/Attention/Sources.cpp
   Transforms/CleanUp.cpp
   Transforms/FoldConstants.cpp
   Transforms/Fuse.cpp

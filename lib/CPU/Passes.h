@@ -41,7 +41,9 @@ struct Target;
 Value buildKernels(ProductOpInterface op, const Target &target, int64_t threads,
                    Report *report = nullptr);
 
-/// Creates the pass with a report, which it tells of each product's kernel.
+/// These create a pass with a report, which it tells of each product's kernel.
+std::unique_ptr<Pass> createFuseAttentionPass(FuseAttentionPassOptions options,
+                                              Report *report);
 std::unique_ptr<Pass> createSelectKernelsPass(SelectKernelsPassOptions options,
                                               Report *report);
 

@@ -28,6 +28,24 @@ def LowerTosaPass : Pass<"quant-ops-cpu-lower-tosa", "::mlir::ModuleOp"> {
   let summary = "Runs upstream's lowering on the functions that have TOSA ops";
 }
 
+def FuseAttentionPass
+    : Pass<"quant-ops-cpu-fuse-attention", "::mlir::ModuleOp"> {
+  let summary = "Turns two matmuls of f32 around a softmax into one op";
+  let description = [{
+    Any element-wise ops and reshapes may stand between the first matmul and the
+    softmax, which may itself be spelled out. Nothing else may use the scores, and
+    a head must have a static number of channels, up to 512.
+
+    The `quant_cpu.attention` reads its operands from before their transposes and
+    broadcasts, so keys that several heads share are not copied. Constant factors
+    of the query and the keys move to their product.
+  }];
+  let options = targetOptions;
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::quant_ops::cpu::QuantCPUDialect"
+  ];
+}
+
 def SelectKernelsPass
     : Pass<"quant-ops-cpu-select-kernels", "::mlir::ModuleOp"> {
   let summary = "Plans a kernel for each convolution and matmul";

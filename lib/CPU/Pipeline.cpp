@@ -20,12 +20,13 @@ using namespace mlir::quant_ops;
 
 void cpu::buildTensorPipeline(OpPassManager &pm, const Machine &machine,
                               Report *report) {
+  std::string target = Target::select(machine).name.str();
+  pm.addPass(createFuseAttentionPass({target, machine.threads}, report));
   // The plans depend on the values of weights, which may be transposed or
   // sliced.
   pm.addPass(createGeneralizePass());
   pm.addPass(createFoldConstantsPass());
-  pm.addPass(createSelectKernelsPass(
-      {Target::select(machine).name.str(), machine.threads}, report));
+  pm.addPass(createSelectKernelsPass({target, machine.threads}, report));
   pm.addPass(createConvertQuantOpsToLinalgPass({/*centreOperands=*/true}));
   pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addPass(createGeneralizePass());

@@ -38,7 +38,7 @@ std::unique_ptr<WeightFormat> cpu::getWeightFormat(KernelOp op) {
 }
 
 PanelReader::PanelReader(VectorBuilder &b, KernelOp op, const Buffer &weights,
-                         ArrayRef<Index> panel, int64_t depth)
+                         ArrayRef<Index> panel, int64_t depth, bool predecodes)
     : b(b), instruction(op.getInstruction()), format(getWeightFormat(op)),
       vectors(op.getTileColumns() / instruction.n), depth(depth),
       zeroPoint(op.getWeightZeroPoint()), codes(weights),
@@ -46,7 +46,7 @@ PanelReader::PanelReader(VectorBuilder &b, KernelOp op, const Buffer &weights,
       table(b, op.getTable()), prefetches(op.getPrefetch()),
       readsRawCodes(op.multipliesRawCodes()),
       appliesScales(instruction.isFloat &&
-                    (op.getPredecode() || !op.getOffsets().empty())) {
+                    (predecodes || !op.getOffsets().empty())) {
   auto getReader = [&](ValueRange levels, ArrayRef<int64_t> spans, Type type) {
     return ParameterReader(b, {levels, llvm::to_vector<2>(spans), type}, panel,
                            vectors, instruction.n);

@@ -36,9 +36,9 @@ std::unique_ptr<WeightFormat> getWeightFormat(KernelOp op);
 class PanelReader {
 public:
   /// `panel` has the indices of `weights` up to the panel's, and a column has
-  /// `depth` weights.
+  /// `depth` weights. If `predecodes`, the caller must call `predecode`.
   PanelReader(VectorBuilder &b, KernelOp op, const Buffer &weights,
-              ArrayRef<Index> panel, int64_t depth);
+              ArrayRef<Index> panel, int64_t depth, bool predecodes);
 
   /// Decodes the whole panel into `scratch`, and reads that from now on. Float
   /// weights then include their scales.

@@ -6,4 +6,4 @@ quant_ops_tablegen(Kernel.td
   Kernel.h.inc -gen-op-decls
   Kernel.cpp.inc -gen-op-defs)
 
-target_sources(QuantOpsCPU PRIVATE Kernel.cpp)
+target_sources(QuantOpsCPU PRIVATE Attention.cpp Dialect.cpp Kernel.cpp)

@@ -1,4 +1,4 @@
-//===- Kernel.h - The kernel op -------------------------------------------===//
+//===- Kernel.h - The ops of the kernels ----------------------------------===//
 
 #ifndef QUANT_OPS_LIB_CPU_IR_KERNEL_H
 #define QUANT_OPS_LIB_CPU_IR_KERNEL_H

@@ -1,4 +1,4 @@
-//===- Kernel.td - The kernel op ------------------------------------------===//
+//===- Kernel.td - The ops of the kernels ---------------------------------===//
 //
 // This dialect is private to the CPU pipeline, and makes no promise.
 //
@@ -65,7 +65,9 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     part of the result that a worker takes at a time; for `channelwise`, a part
     of an image. With `predecode`, a panel of weights is decoded once, into the
     last scratch. `unmasked` selects the weight format of that name. The products
-    of `short_steps` instructions are added in i16 before they are widened.
+    of `short_steps` instructions are added in i16 before they are widened. With
+    dynamic rows, the tile and the task are the largest that may be used, and a
+    few rows are multiplied without `predecode`.
   }];
   let arguments = (ins
     QuantCPU_Shaped:$input, Optional<I32>:$zero_point, QuantCPU_Shaped:$weights,
@@ -155,9 +157,63 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
   }];
 }
 
+def QuantCPU_Floats : AnyTypeOf<[RankedTensorOf<[F32]>, StridedMemRefOf<[F32]>],
+                                "", "::mlir::ShapedType">;
+
+def QuantCPU_AttentionOp : Op<QuantCPU_Dialect, "attention", [
+    AttrSizedOperandSegments, DestinationStyleOpInterface,
+    DeclareOpInterfaceMethods<MemoryEffectsOpInterface>,
+    SingleBlock]> {
+  let summary = "A product of floats, a softmax, and a product with its result";
+  let description = [{
+    The loops are the batch, a row `s`, a key `t` and a channel `c`. `maps` go from
+    them to the inputs, and the result has all but `t`:
+
+        product[s, t] = sum(query[s, c] * keys[t, c] for c < depth)
+        weights[s] = softmax(score(product[s, t]) for t < key_count)
+        result[s, c] = sum(weights[s, t] * values[t, c] for t < key_count)
+
+    The region computes `score` from a product, its indices, and an element of each
+    of `extras`. With `zero_nan_weights`, a weight that is NaN counts as 0, as all
+    are in a row whose scores are all -infinity. A value whose weight is 0 may not
+    be read.
+
+    Bufferization allocates `scratch`, with a first dimension for each worker.
+  }];
+  let arguments = (ins
+    QuantCPU_Floats:$query, QuantCPU_Floats:$keys, QuantCPU_Floats:$values,
+    Variadic<QuantCPU_Shaped>:$extras, Index:$key_count, QuantCPU_Floats:$init,
+    Optional<AnyStaticShapeMemRef>:$scratch, AffineMapArrayAttr:$maps,
+    I64Prop:$depth, UnitProp:$zero_nan_weights, StringProp:$target_name,
+    TypeAttrOf<AnyStaticShapeMemRef>:$scratch_type);
+  let results = (outs Optional<AnyRankedTensor>:$result);
+  let regions = (region SizedRegion<1>:$score);
+
+  let assemblyFormat = [{
+    `target` `(` $target_name `)` `depth` `(` $depth `)`
+    `key_count` `(` $key_count `)` oilist(`zero_nan_weights` $zero_nan_weights)
+    `\n` ` ` ` ` `ins` `(` $query `,` $keys `,` $values `:`
+                           type($query) `,` type($keys) `,` type($values) `)`
+    (`extras` `(` $extras^ `:` type($extras) `)`)? `maps` `(` $maps `)`
+    `\n` ` ` ` ` `scratch_type` `(` $scratch_type `)`
+    (`scratch` `(` $scratch^ `:` type($scratch) `)`)?
+    `outs` `(` $init `:` type($init) `)`
+    attr-dict-with-keyword $score (`->` type($result)^)?
+  }];
+  let hasCanonicalizer = 1;
+  let hasRegionVerifier = 1;
+  let extraClassDeclaration = [{
+    MutableOperandRange getDpsInitsMutable() { return getInitMutable(); }
+    const Target &getTarget() { return *Target::lookup(getTargetName()); }
+    unsigned getNumLoops() { return getInit().getType().getRank() + 1; }
+    /// Whether an input may have `map`: it divides none of the last three loops.
+    static bool isReadable(AffineMap map);
+  }];
+}
+
 def QuantCPU_YieldOp : Op<QuantCPU_Dialect, "yield", [
-    Pure, Terminator, HasParent<"KernelOp">]> {
-  let summary = "Gives an element of a kernel's result";
+    Pure, Terminator, ParentOneOf<["KernelOp", "AttentionOp"]>]> {
+  let summary = "Gives an element of a kernel's result, or a score";
   let arguments = (ins AnyType:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }

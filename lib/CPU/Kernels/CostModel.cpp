@@ -28,7 +28,23 @@ int64_t cpu::estimateSize(int64_t size) {
 }
 
 static int64_t estimateProduct(ArrayRef<int64_t> sizes) {
-  return llvm::product_of(llvm::map_range(sizes, estimateSize));
+  if (ShapedType::isStaticShape(sizes))
+    return llvm::product_of(sizes);
+  int64_t inner =
+      llvm::product_of(llvm::map_range(sizes.drop_front(), estimateSize));
+  return std::max(estimateBatch(sizes[0]) * inner, kTypicalSize);
+}
+
+std::pair<Index, Index> TaskLimits::cut(Index rows) const {
+  // Threads that share few rows would each read all the weights.
+  Index parts = 1;
+  if (matrices == 1 && columns >= workers * chunkColumns)
+    parts = (Index(columns / 2) - rows).max(0).min(1) * (workers - 1) + 1;
+  Index tiles = rows.max(1).ceilDiv(tileRows), tasks = tiles.ceilDiv(maxTiles);
+  if (matrices < workers)
+    tasks = tasks.roundUp(Index(workers) / parts);
+  return {tiles.ceilDiv(tasks) * tileRows,
+          Index(columns).ceilDiv(parts).roundUp(chunkColumns)};
 }
 
 CostModel::CostModel(const Problem &problem, const Target &target,
@@ -37,7 +53,8 @@ CostModel::CostModel(const Problem &problem, const Target &target,
       context(problem.weightType.getContext()),
       rows(estimateProduct(problem.rowSizes)),
       matrices(estimateProduct(problem.batchSizes) * problem.groups),
-      taps(llvm::product_of(problem.window)) {
+      taps(llvm::product_of(problem.window)),
+      hasDynamicRows(ShapedType::isDynamicShape(problem.rowSizes)) {
   double products = static_cast<double>(rows * matrices * problem.columns) *
                     static_cast<double>(taps * problem.depth);
   workers = products < kMinParallelProducts ? 1 : threads;
@@ -80,20 +97,15 @@ void CostModel::chooseTiling(KernelPlan &plan, int64_t count, int64_t rowBytes,
   plan.setTileColumns(vectors * n);
   plan.chunkColumns = roundUp(std::min(chunkColumns, columns), vectors * n);
 
-  // Threads that share few rows would each read all the weights.
-  bool splitsColumns = matrices == 1 && count < columns / 2 &&
-                       columns >= workers * plan.chunkColumns;
-  plan.setTaskColumns(roundUp(ceilDiv(columns, splitsColumns ? workers : 1),
-                              plan.chunkColumns));
-
-  int64_t tiles = ceilDiv(count, height);
   int64_t maxTiles =
       std::clamp<int64_t>(target.l2InputBytes / (rowBytes * height),
                           target.hasVectors ? minTiles : 1, kMaxTaskTiles);
-  int64_t tasks = ceilDiv(tiles, maxTiles);
-  if (!splitsColumns && matrices < workers)
-    tasks = roundUp(tasks, workers);
-  plan.setTaskRows(ceilDiv(tiles, tasks) * height);
+  auto [taskRows, taskColumns] =
+      TaskLimits{matrices, columns,  plan.chunkColumns,
+                 height,   maxTiles, workers}
+          .cut(count);
+  plan.setTaskRows(hasDynamicRows ? maxTiles * height : *taskRows.getStatic());
+  plan.setTaskColumns(*taskColumns.getStatic());
 }
 
 Cycles CostModel::getCycles(const KernelPlan &plan, int64_t count,

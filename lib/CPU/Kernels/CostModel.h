@@ -69,6 +69,8 @@ public:
   /// A task reads all its weights, so it has a few register tiles even if their
   /// input outgrows the cache. Past the maximum there is no more to gain.
   static constexpr int64_t kMinTaskTiles = 3, kMaxTaskTiles = 11;
+  /// Decoding weights needs registers, which a taller tile leaves none of.
+  static constexpr int64_t kMaxRowsWhileDecoding = 4;
 
   CostModel(const Problem &problem, const Target &target, int64_t threads);
 
@@ -95,10 +97,25 @@ public:
   /// The problem is `matrices` products of `rows` rows, with `taps` positions
   /// in a window.
   int64_t rows, matrices, taps, workers;
+  /// If so, `rows` is an estimate.
+  bool hasDynamicRows;
 };
 
 /// Returns `size`, or a typical one if it is dynamic.
 int64_t estimateSize(int64_t size);
+/// The same for a batch. A plan for one image also suits more.
+inline int64_t estimateBatch(int64_t size) {
+  return ShapedType::isDynamic(size) ? 1 : size;
+}
+
+/// What limits the tasks that `matrices` products are cut into.
+struct TaskLimits {
+  /// Returns the rows and the columns of a task. The cost model asks this for
+  /// static `rows`, and compiled code for dynamic ones.
+  std::pair<Index, Index> cut(Index rows) const;
+
+  int64_t matrices, columns, chunkColumns, tileRows, maxTiles, workers;
+};
 
 inline int64_t ceilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
 inline int64_t roundUp(int64_t a, int64_t b) { return ceilDiv(a, b) * b; }

@@ -3,6 +3,7 @@
 #include "CPU/Kernels/KernelEmitter.h"
 
 #include "Builder/Generics.h"
+#include "CPU/Kernels/CostModel.h"
 #include "CPU/Vectorization/Vectorize.h"
 #include "Numerics/Scalars.h"
 
@@ -36,11 +37,22 @@ KernelEmitter::KernelEmitter(VectorBuilder &b, KernelOp op)
   }
 }
 
+std::pair<Index, Index> KernelEmitter::getTaskSize(Index rows, Index matrices,
+                                                   int64_t chunk) {
+  if (rows.getStatic())
+    return {op.getTaskRows(), op.getTaskColumns()};
+  return TaskLimits{matrices.getStatic().value_or(getWorkers()),
+                    columns,
+                    chunk,
+                    op.getTileRows(),
+                    op.getTaskRows() / op.getTileRows(),
+                    getWorkers()}
+      .cut(rows);
+}
+
 void KernelEmitter::forTasks(Index count, function_ref<void(Index, Index)> body,
                              function_ref<void(Index)> prepare) {
-  int64_t workers =
-      cast<MemRefType>(op.getScratch()[0].getType()).getDimSize(0);
-  b.forWorkers(count, workers, [&](Index worker, Index begin, Index end) {
+  b.forWorkers(count, getWorkers(), [&](Index worker, Index begin, Index end) {
     if (prepare)
       prepare(worker);
     b.forRange(begin, end, 1, [&](Index task) { body(worker, task); });

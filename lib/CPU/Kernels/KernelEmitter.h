@@ -21,6 +21,10 @@ class KernelEmitter {
 public:
   KernelEmitter(VectorBuilder &b, KernelOp op);
 
+  /// The rows and the columns of a task, if there are `rows` for each of
+  /// `matrices` products, and the sums have room for `chunk` columns.
+  std::pair<Index, Index> getTaskSize(Index rows, Index matrices,
+                                      int64_t chunk);
   /// Runs `body` for each of `count` tasks. Each worker first runs `prepare`.
   void forTasks(Index count, function_ref<void(Index worker, Index task)> body,
                 function_ref<void(Index worker)> prepare = {});
@@ -64,6 +68,7 @@ public:
   int64_t depth, columns;
 
 private:
+  int64_t getWorkers() const { return *scratch[0].sizes[0].getStatic(); }
   void copyTaps(const SlidingWindow &window, ArrayRef<Index> position,
                 unsigned dim, Index from, const Buffer &to, Index offset,
                 int64_t tapStride);

@@ -2,6 +2,7 @@
 
 #include "CPU/Kernels/Microkernel.h"
 
+#include "CPU/Kernels/CostModel.h"
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -33,12 +34,11 @@ Value Microkernel::broadcastInput(Index offset) {
 /// of a task each prefetch a part of the next chunk of columns while they
 /// multiply.
 void Microkernel::prefetch(const Tile &tile, Index load, int64_t count) {
-  if (!op.getPrefetch() || op.getPredecode())
+  if (!op.getPrefetch() || tile.prefetchers == 0)
     return;
-  int64_t tiles = op.getTaskRows() / op.getTileRows();
-  if (tiles == 1)
+  if (tile.prefetchers == 1)
     return tile.weights.prefetchNext(load, count);
-  tile.weights.prefetchShare(load, count, tile.number, tiles,
+  tile.weights.prefetchShare(load, count, tile.number, tile.prefetchers,
                              *sums.sizes.back().getStatic() /
                                  (lanes * vectors));
 }
@@ -50,9 +50,7 @@ Value Microkernel::loadBlockSum(const Tile &tile, Index block, int64_t row) {
 }
 
 Value Microkernel::loadRowScale(const Tile &tile, Index span, int64_t row) {
-  // A tile may reach past the last row.
-  Index last = getProduct(ArrayRef(rowScales.sizes).drop_back()) - 1;
-  Index at = (tile.firstRow + row).min(last) * rowScales.sizes.back() + span;
+  Index at = (tile.firstRow + row) * rowScales.sizes.back() + span;
   return b.splat(rowScales.loadScalar(rowScales.at({}) + at), lanes);
 }
 
@@ -240,29 +238,71 @@ void Microkernel::computeTile(const Tile &tile) {
                tile.sums + sumStride * (i / vectors) + i % vectors * lanes);
 }
 
-void Microkernel::multiply(const Operands &operands, Index rows,
-                           Index totalRows, Index columns) {
-  int64_t height = op.getTileRows(), width = lanes * vectors;
-  // Without a static count the last tile is a whole one, of spare rows.
-  int64_t lastRows = totalRows.getStatic().value_or(0) % height;
-  Index wholeRows = lastRows ? rows / height * height : rows;
-
+/// Covers the rows with tiles of each of `heights` in turn.
+void Microkernel::multiplyPanels(const Operands &operands, Index rows,
+                                 Index columns, ArrayRef<int64_t> heights,
+                                 bool predecodes, bool isStatic) {
+  int64_t width = lanes * vectors;
   b.forEach(columns.ceilDiv(width), [&](Index i) {
     SmallVector<Index> panel = operands.panel;
     panel.back() = panel.back() + i;
-    PanelReader weights(b, op, kernel.weights, panel, depth);
-    if (op.getPredecode())
+    PanelReader weights(b, op, kernel.weights, panel, depth, predecodes);
+    if (predecodes)
       weights.predecode(kernel.scratch.back(),
                         kernel.scratch.back().at(operands.worker));
-    auto computeAt = [&](Index row, int64_t count) {
-      computeTile({weights, count, operands.input + row * rowStride,
-                   operands.sums + row * sumStride + i * width,
-                   operands.firstRow + row,
-                   (operands.rowsBefore + row) / height});
-    };
-    b.forRange(0, wholeRows, height,
-               [&](Index row) { computeAt(row, height); });
-    if (lastRows)
-      b.ifBelow(wholeRows, rows, [&] { computeAt(wholeRows, lastRows); });
+    Index done = 0;
+    for (int64_t height : heights) {
+      // With dynamic rows, a low tile may be the only one.
+      bool isAlone = !isStatic && height < op.getTileRows();
+      int64_t tiles = isAlone ? 1 : op.getTaskRows() / op.getTileRows();
+      auto computeAt = [&](Index row) {
+        computeTile({weights, height, operands.input + row * rowStride,
+                     operands.sums + row * sumStride + i * width,
+                     operands.firstRow + row,
+                     (operands.rowsBefore + row) / op.getTileRows(),
+                     predecodes ? 0 : tiles});
+      };
+      Index begin = std::exchange(done, done + (rows - done) / height * height);
+      if (height == heights.front())
+        b.forRange(begin, done, height, computeAt);
+      else
+        b.ifBelow(begin, done, [&] { computeAt(begin); });
+    }
   });
+}
+
+void Microkernel::multiply(const Operands &operands, Index rows,
+                           ArrayRef<Index> rowSizes, Index columns) {
+  Index totalRows = getProduct(rowSizes);
+  int64_t height = op.getTileRows();
+  SmallVector<int64_t> heights = {height};
+  if (std::optional<int64_t> total = totalRows.getStatic()) {
+    if (*total % height)
+      heights.push_back(*total % height);
+    return multiplyPanels(operands, rows, columns, heights, op.getPredecode(),
+                          /*isStatic=*/true);
+  }
+
+  // What is left after the whole tiles takes a tile for each of its bits.
+  int64_t factor = 1;
+  for (Index size : rowSizes)
+    factor *= size.getStatic().value_or(1);
+  int64_t step = std::gcd(factor, height), bits = 0;
+  for (int64_t left = step; left < height; left += step)
+    bits |= left;
+  for (int64_t bit = llvm::NextPowerOf2(bits); (bit /= 2) > 0;)
+    if (bits & bit)
+      heights.push_back(bit);
+  auto multiplyMany = [&] {
+    multiplyPanels(operands, rows, columns, heights, op.getPredecode(),
+                   /*isStatic=*/false);
+  };
+  constexpr int64_t kFewRows = CostModel::kMaxRowsWhileDecoding;
+  if (!op.getPredecode() || factor > kFewRows)
+    return multiplyMany();
+  auto multiplyFew = [&] {
+    multiplyPanels(operands, rows, columns, {2, 1}, /*predecodes=*/false,
+                   /*isStatic=*/false);
+  };
+  b.ifBelow(totalRows, kFewRows + 1, multiplyFew, multiplyMany);
 }

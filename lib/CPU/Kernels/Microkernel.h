@@ -42,8 +42,8 @@ public:
   };
 
   /// Computes `rows` by `columns` sums, rounding the columns up to panels.
-  /// `totalRows` is what the row counts of all calls add up to.
-  void multiply(const Operands &operands, Index rows, Index totalRows,
+  /// The row counts of all calls add up to the product of `rowSizes`.
+  void multiply(const Operands &operands, Index rows, ArrayRef<Index> rowSizes,
                 Index columns);
 
 private:
@@ -52,9 +52,14 @@ private:
     const PanelReader &weights;
     int64_t rows;
     Index input, sums, firstRow;
-    /// Its place among the tiles of a task's rows.
+    /// Its place among the tiles that share the work of prefetching, and their
+    /// count, which is 0 if they leave that to predecoding.
     Index number;
+    int64_t prefetchers;
   };
+  void multiplyPanels(const Operands &operands, Index rows, Index columns,
+                      ArrayRef<int64_t> heights, bool predecodes,
+                      bool isStatic);
   void prefetch(const Tile &tile, Index load, int64_t count);
   void computeTile(const Tile &tile);
   Value loadBlockSum(const Tile &tile, Index block, int64_t row);

@@ -1,6 +1,7 @@
 //===- GenerateLoops.cpp - Ops on buffers to vector code ------------------===//
 
 #include "CPU/Kernels/Algorithms.h"
+#include "CPU/Kernels/Attention/Attention.h"
 #include "CPU/Passes.h"
 #include "CPU/Vectorization/Vectorize.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -29,12 +30,15 @@ struct GenerateLoops
       return signalPassFailure();
     getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
       auto kernel = dyn_cast<KernelOp>(op);
+      auto attention = dyn_cast<AttentionOp>(op);
       auto structured = dyn_cast<linalg::LinalgOp>(op);
       if (op->getNumResults() ||
-          !(kernel || (structured && canVectorize(structured))))
+          !(kernel || attention || (structured && canVectorize(structured))))
         return WalkResult::advance();
 
-      VectorBuilder b(op, kernel ? kernel.getTarget() : *linalgTarget);
+      VectorBuilder b(op, kernel      ? kernel.getTarget()
+                          : attention ? attention.getTarget()
+                                      : *linalgTarget);
       shortenRounding(op, b.target);
       // The region keeps a layer together, to be outlined and timed as one op.
       auto layer = scf::ExecuteRegionOp::create(b, TypeRange());
@@ -42,6 +46,8 @@ struct GenerateLoops
       b.createBlock(&layer.getRegion());
       if (kernel)
         emitKernel(b, kernel);
+      else if (attention)
+        emitAttention(b, attention);
       else
         vectorize(b, structured, std::max<unsigned>(threads, 1));
       scf::YieldOp::create(b);

@@ -63,8 +63,15 @@ void VectorBuilder::forVectors(Index count, int64_t lanes,
   Index done = count / lanes * lanes;
   forRange(0, done, lanes, [&](Index offset) { body(offset, lanes); });
   std::optional<int64_t> known = count.getStatic();
-  if (!known)
-    return forRange(done, count, 1, [&](Index offset) { body(offset, 1); });
+  if (!known) {
+    for (int64_t width : {target.lanes, int64_t(1)}) {
+      if (width >= lanes)
+        continue;
+      Index begin = std::exchange(done, count / width * width);
+      forRange(begin, done, width, [&](Index offset) { body(offset, width); });
+    }
+    return;
+  }
   for (int64_t left = *known % lanes; left > 0;) {
     auto width = static_cast<int64_t>(llvm::bit_floor<uint64_t>(left));
     body(*known - left, width);
@@ -72,9 +79,9 @@ void VectorBuilder::forVectors(Index count, int64_t lanes,
   }
 }
 
-void VectorBuilder::forWorkers(Index count, int64_t workers,
+void VectorBuilder::forWorkers(Index count, Index workers,
                                function_ref<void(Index, Index, Index)> body) {
-  if (workers == 1 || count.is(1))
+  if (workers.is(1) || count.is(1))
     return body(0, 0, count);
   SmallVector<Value> bounds = getValues(*this, {0, workers, 1});
   auto loop = scf::ParallelOp::create(*this, bounds[0], bounds[1], bounds[2]);
@@ -97,9 +104,14 @@ void VectorBuilder::ifBelow(Index index, Index bound,
     return;
   }
   SmallVector<Value> values = getValues(*this, {index, bound});
-  Value isBelow = arith::CmpIOp::create(*this, arith::CmpIPredicate::ult,
-                                        values[0], values[1]);
-  auto branch = scf::IfOp::create(*this, isBelow, bool(onFalse));
+  ifTrue(arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, values[0],
+                               values[1]),
+         onTrue, onFalse);
+}
+
+void VectorBuilder::ifTrue(Value condition, function_ref<void()> onTrue,
+                           function_ref<void()> onFalse) {
+  auto branch = scf::IfOp::create(*this, condition, bool(onFalse));
   InsertionGuard guard(*this);
   setInsertionPointToStart(branch.thenBlock());
   onTrue();
@@ -195,6 +207,7 @@ Buffer::Buffer(VectorBuilder &b, Value memref) : b(&b) {
   auto type = cast<MemRefType>(memref.getType());
   auto [staticStrides, staticOrigin] = type.getStridesAndOffset();
   sizes = getSizes(b, memref);
+  isDense = type.getLayout().isIdentity();
   memref::ExtractStridedMetadataOp metadata;
   if (ShapedType::isDynamic(staticOrigin) ||
       ShapedType::isDynamicShape(staticStrides))
@@ -250,6 +263,24 @@ Index Buffer::getStride(AffineMap map, unsigned dim) const {
     stride = stride +
              (Index::evaluate(expr, unit) - Index::evaluate(expr, zero)) * step;
   return stride;
+}
+
+bool Buffer::continues(AffineMap map, unsigned outer, unsigned inner,
+                       Index size) const {
+  if (!map.isFunctionOfDim(outer) && !map.isFunctionOfDim(inner))
+    return true;
+  std::optional<int64_t> near = getStride(map, inner).getStatic();
+  if (near && size.getStatic())
+    return getStride(map, outer).is(*near * *size.getStatic());
+  // Without numbers to compare, the dimensions must be neighbours.
+  if (!isDense || !map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    return false;
+  auto first = map.getResultPosition(b->getAffineDimExpr(outer));
+  auto last = map.getResultPosition(b->getAffineDimExpr(inner));
+  return first && last && *first < *last &&
+         llvm::all_of(
+             llvm::seq(*first + 1, *last),
+             [&](unsigned dim) { return sizes[dim].is(1); });
 }
 
 /// An element narrower than a byte has a byte in memory, but not in a vector.

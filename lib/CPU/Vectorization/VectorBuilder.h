@@ -29,9 +29,11 @@ public:
 
   /// Gives each of `workers` threads a consecutive share of `count` tasks.
   void
-  forWorkers(Index count, int64_t workers,
+  forWorkers(Index count, Index workers,
              function_ref<void(Index worker, Index begin, Index end)> body);
 
+  void ifTrue(Value condition, function_ref<void()> onTrue,
+              function_ref<void()> onFalse = {});
   /// Runs `onTrue` if `0 <= index < bound`, and otherwise any `onFalse`.
   void ifBelow(Index index, Index bound, function_ref<void()> onTrue,
                function_ref<void()> onFalse = {});
@@ -83,6 +85,11 @@ public:
   /// How far the map's offset moves when one of its dimensions grows by 1.
   Index getStride(AffineMap map, unsigned dim) const;
 
+  /// Whether a step along `outer` moves the map's offset as far as `size` steps
+  /// along `inner`, which has that size. Two such loops can run as one.
+  bool continues(AffineMap map, unsigned outer, unsigned inner,
+                 Index size) const;
+
   /// Access `lanes` elements that are `stride` apart, as a vector.
   Value load(Index offset, int64_t lanes, Index stride = 1) const;
   void store(Value vector, Index offset, Index stride = 1) const;
@@ -100,6 +107,7 @@ private:
 
   VectorBuilder *b = nullptr;
   Value flat;
+  bool isDense = false;
   Index origin;
 };
 

@@ -75,6 +75,7 @@ private:
   /// For a transpose, the loop along which the input is contiguous.
   std::optional<Loop> readLoop;
   int64_t maxLanes = 1;
+  Index iterations = 1;
 };
 } // namespace
 
@@ -98,6 +99,7 @@ LinalgVectorizer::LinalgVectorizer(VectorBuilder &b, linalg::LinalgOp op)
               {}};
     for (auto [buffer, map] : llvm::zip(buffers, maps))
       loop.strides.push_back(buffer.getStride(map, number));
+    iterations = iterations * loop.size;
     if (!loop.size.is(1))
       (loop.isReduction ? reductions : parallels).push_back(loop);
   }
@@ -117,21 +119,19 @@ LinalgVectorizer::LinalgVectorizer(VectorBuilder &b, linalg::LinalgOp op)
 void LinalgVectorizer::mergeContiguousLoops() {
   if (op.hasIndexSemantics())
     return;
-  auto continues = [](const Loop &outer, const Loop &inner) {
-    std::optional<int64_t> size = inner.size.getStatic();
-    return size && llvm::all_of_zip(outer.strides, inner.strides,
-                                    [&](Index far, Index near) {
-                                      auto step = near.getStatic();
-                                      return step && far.is(*step * *size);
-                                    });
-  };
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   for (SmallVector<Loop> *loops : {&parallels, &reductions}) {
-    for (size_t i = loops->size(); i-- > 1;) {
-      if (!continues((*loops)[i - 1], (*loops)[i]))
-        continue;
-      (*loops)[i].size = (*loops)[i].size * (*loops)[i - 1].size;
-      loops->erase(loops->begin() + i - 1);
+    SmallVector<Loop> merged;
+    for (Loop loop : *loops) {
+      auto continues = [&](const Buffer &buffer, AffineMap map) {
+        return buffer.continues(map, merged.back().number, loop.number,
+                                loop.size);
+      };
+      if (!merged.empty() && llvm::all_of_zip(buffers, maps, continues))
+        loop.size = loop.size * merged.pop_back_val().size;
+      merged.push_back(loop);
     }
+    *loops = merged;
   }
 }
 
@@ -346,13 +346,19 @@ void LinalgVectorizer::emit(int64_t threads) {
   });
   if (threads == 1 || work < kMinParallelWork || hasEffects)
     return iterate(parallels, origin);
+  Index workers = threads;
+  if (op.hasDynamicShape()) {
+    int64_t least = llvm::divideCeil(static_cast<uint64_t>(kMinParallelWork),
+                                     op.getBlock()->getOperations().size());
+    workers = (iterations / least).min(1) * (threads - 1) + 1;
+  }
 
   // With one parallel loop, the threads share its whole vectors.
   if (parallels.empty() && vectorLoop && !vectorLoop->isReduction &&
       !readLoop) {
     Loop loop = *vectorLoop;
     Index vectors = loop.size / maxLanes;
-    b.forWorkers(vectors, threads, [&](Index, Index begin, Index end) {
+    b.forWorkers(vectors, workers, [&](Index, Index begin, Index end) {
       b.forRange(begin, end, 1, [&](Index i) {
         computeResults(origin.advance(loop, i * maxLanes), maxLanes);
       });
@@ -362,10 +368,17 @@ void LinalgVectorizer::emit(int64_t threads) {
   }
   if (parallels.empty())
     return iterate({}, origin);
-  b.forWorkers(parallels[0].size, threads, [&](Index, Index begin, Index end) {
+  // A dynamic batch is often 1, so the threads share the next loop too.
+  ArrayRef<Loop> shared =
+      ArrayRef(parallels).take_front(parallels[0].size.getStatic() ? 1 : 2);
+  auto sizes =
+      llvm::map_to_vector(shared, [](auto &loop) { return loop.size; });
+  b.forWorkers(getProduct(sizes), workers, [&](Index, Index begin, Index end) {
     b.forRange(begin, end, 1, [&](Index i) {
-      iterate(ArrayRef(parallels).drop_front(),
-              origin.advance(parallels[0], i));
+      Position position = origin;
+      for (auto [loop, index] : llvm::zip(shared, delinearize(i, sizes)))
+        position = position.advance(loop, index);
+      iterate(ArrayRef(parallels).drop_front(shared.size()), position);
     });
   });
 }

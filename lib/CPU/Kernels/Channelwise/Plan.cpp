@@ -78,7 +78,7 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
       2 * target.l2InputBytes / (lineLength * problem.groups * problem.depth);
   int64_t tasks = ceilDiv(
       height, std::max(fit, kMinPatchWindows * span) / problem.strides[0] + 1);
-  if (estimateSize(problem.rowSizes[0]) < model.workers)
+  if (estimateBatch(problem.rowSizes[0]) < model.workers)
     tasks = roundUp(tasks, model.workers);
   plan.setTaskRows(ceilDiv(height, tasks));
 

@@ -29,7 +29,8 @@ private:
     SmallVector<Index> batch;
   };
   using RowFn = function_ref<void(Index, ArrayRef<Index>)>;
-  std::optional<int64_t> getRowStride(ArrayRef<Index> strides) const;
+  std::optional<int64_t> getRowStride(const Buffer &buffer,
+                                      AffineMap map) const;
   bool hasFlatResult();
   bool canReadInPlace();
   void forRows(const Task &task, bool isFlat, RowFn body);
@@ -66,41 +67,38 @@ GemmEmitter::GemmEmitter(VectorBuilder &b, KernelOp op)
                              format->weightsPerLoad)),
       hasPadding(rowDepth != llvm::product_of(window.sizes) * depth) {
   size_t rank = rowSizes.size();
+  // The input and the result of a convolution may differ in dynamic sizes.
   if (llvm::product_of(window.sizes) == 1 &&
+      ShapedType::isStaticShape(getStaticShape(window.counts)) &&
       llvm::product_of(window.strides) == 1 &&
       llvm::all_of(op.getStart(), [](int64_t start) { return start == 0; }) &&
       input.sizes.size() > rank &&
       getStaticShape(ArrayRef(input.sizes).drop_back().take_back(rank)) ==
           getStaticShape(rowSizes))
-    inputStride =
-        getRowStride(ArrayRef(input.strides).drop_back().take_back(rank));
+    inputStride = getRowStride(
+        input, AffineMap::getMinorIdentityMap(
+                   result.sizes.size(), input.sizes.size(), b.getContext()));
 }
 
-/// Returns the distance between consecutive rows in a buffer with these
-/// `strides` for the dimensions of the rows, if it is always the same.
-std::optional<int64_t>
-GemmEmitter::getRowStride(ArrayRef<Index> strides) const {
-  std::optional<int64_t> first;
-  int64_t rows = 1;
-  for (auto [size, stride] : llvm::reverse(llvm::zip(rowSizes, strides))) {
-    if (size.is(1))
-      continue;
-    if (!first)
-      first = stride.getStatic();
-    if (!first || !size.getStatic() || !stride.is(*first * rows))
+/// Returns the distance between consecutive rows in a buffer that has this
+/// `map` from the result, if it is always the same.
+std::optional<int64_t> GemmEmitter::getRowStride(const Buffer &buffer,
+                                                 AffineMap map) const {
+  auto dims = llvm::filter_to_vector(
+      llvm::seq<unsigned>(batchSizes.size(), result.sizes.size() - 1),
+      [&](unsigned dim) { return !result.sizes[dim].is(1); });
+  if (dims.empty())
+    return 0;
+  for (auto [outer, inner] : llvm::zip(dims, llvm::drop_begin(dims)))
+    if (!buffer.continues(map, outer, inner, result.sizes[inner]))
       return std::nullopt;
-    rows *= *size.getStatic();
-  }
-  return first.value_or(0);
+  return buffer.getStride(map, dims.back()).getStatic();
 }
 
 /// Whether the epilogue finds the rows of all its buffers evenly spaced.
 bool GemmEmitter::hasFlatResult() {
-  auto dims = llvm::seq<unsigned>(batchSizes.size(), result.sizes.size() - 1);
   auto isFlat = [&](const Buffer &buffer, AffineMap map) {
-    auto strides = llvm::map_to_vector(
-        dims, [&](unsigned dim) { return buffer.getStride(map, dim); });
-    return getRowStride(strides).has_value();
+    return getRowStride(buffer, map).has_value();
   };
   return isFlat(result, b.getMultiDimIdentityMap(result.sizes.size())) &&
          llvm::all_of_zip(extras,
@@ -221,7 +219,7 @@ void GemmEmitter::multiply(const Task &task, Index firstColumn) {
             {task.worker, first + top * stride, sums.at(task.worker), panel,
              linearize(task.batch, batchSizes) * totalRows + part.firstRow,
              top},
-            part.rows, totalRows, count);
+            part.rows, rowSizes, count);
         withChunkSize(firstColumn, chunk, [&](int64_t size) {
           forRows(part, hasFlatResult(),
                   [&](Index row, ArrayRef<Index> position) {
@@ -233,8 +231,10 @@ void GemmEmitter::multiply(const Task &task, Index firstColumn) {
 }
 
 void GemmEmitter::emit() {
-  int64_t taskRows = op.getTaskRows(), taskColumns = op.getTaskColumns();
   int64_t chunk = *sums.sizes.back().getStatic();
+  Index taskRows, taskColumns;
+  std::tie(taskRows, taskColumns) =
+      getTaskSize(totalRows, getProduct(batchSizes) * op.getGroups(), chunk);
   SmallVector<Index> counts = {Index(columns).ceilDiv(taskColumns)};
   llvm::append_range(counts, batchSizes);
   counts.append({totalRows.ceilDiv(taskRows), op.getGroups()});
@@ -253,9 +253,9 @@ void GemmEmitter::emit() {
   };
   // Im2col leaves some elements unwritten, and their weights need not be 0.
   auto clear = [&](Index worker) {
-    if (hasPadding || !totalRows.getStatic())
+    if (hasPadding)
       fillPadding(packedInput, packedInput.at(worker),
-                  packedInput.sizes[1] * packedInput.strides[1]);
+                  taskRows.min(totalRows) * packedInput.strides[1]);
   };
   forTasks(getProduct(counts), run, clear);
 }

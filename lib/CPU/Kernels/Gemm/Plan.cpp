@@ -9,8 +9,6 @@ using namespace mlir::quant_ops::cpu;
 /// The epilogue runs on this many vectors of columns at a time, but on no more
 /// than make a cache line of 8-bit results.
 static constexpr int64_t kChunkVectors = 8, kMaxChunkColumns = 64;
-/// Decoding weights needs registers, which a taller tile leaves none of.
-static constexpr int64_t kMaxRowsWhileDecoding = 4;
 /// Sums of i16 take registers of their own, which pays only over some steps.
 /// They are unrolled, so there is a limit too.
 static constexpr int64_t kMinShortSteps = 4, kMaxShortSteps = 8;
@@ -24,8 +22,9 @@ KernelPlan cpu::planGemm(const CostModel &model,
   auto format = WeightFormat::get(problem.getEncoding(), instruction);
   bool needsDecoding = problem.blockSize && !(instruction.multipliesBytes() &&
                                               problem.weightType.isInteger(8));
-  bool predecodes =
-      needsDecoding && model.rows > kMaxRowsWhileDecoding && target.hasVectors;
+  bool predecodes = needsDecoding &&
+                    model.rows > CostModel::kMaxRowsWhileDecoding &&
+                    target.hasVectors;
   plan.setBlockSize(problem.blockSize);
   plan.setPartialSize(problem.partialSize);
   plan.setPredecode(predecodes);

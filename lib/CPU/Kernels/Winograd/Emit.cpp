@@ -157,8 +157,9 @@ void WinogradEmitter::writeTile(Index worker, Index tile,
 }
 
 void WinogradEmitter::emit() {
-  int64_t taskTiles = op.getTaskRows(), taskColumns = op.getTaskColumns();
-  Index totalTiles = getProduct(tileCounts);
+  Index totalTiles = getProduct(tileCounts), taskTiles, taskColumns;
+  std::tie(taskTiles, taskColumns) =
+      getTaskSize(totalTiles, op.getGroups(), chunk);
   SmallVector<Index> counts = {Index(columns).ceilDiv(taskColumns),
                                totalTiles.ceilDiv(taskTiles), op.getGroups()};
   forTasks(getProduct(counts), [&](Index worker, Index number) {
@@ -179,7 +180,7 @@ void WinogradEmitter::emit() {
         microkernel.multiply({worker, packedInput.at({worker, element}),
                               sums.at({worker, element}),
                               /*panel=*/{group, column / chunk, element, 0}},
-                             tiles, totalTiles, count);
+                             tiles, tileCounts, count);
       });
       b.forEach(tiles, [&](Index tile) {
         writeTile(worker, tile, delinearize(first + tile, tileCounts), group,

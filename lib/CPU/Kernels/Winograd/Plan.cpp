@@ -37,7 +37,7 @@ static KernelPlan planVariant(const CostModel &model,
   plan.setWinogradSide(side);
 
   int64_t elements = variant.getInputSide() * variant.getInputSide();
-  int64_t tiles = estimateSize(problem.rowSizes[0]) *
+  int64_t tiles = estimateBatch(problem.rowSizes[0]) *
                   ceilDiv(estimateSize(problem.rowSizes[1]), side) *
                   ceilDiv(estimateSize(problem.rowSizes[2]), side);
   // A vector has two i16 in each lane.
