@@ -22,6 +22,7 @@ public:
 
   Tensor buildScores(Stage stage);
   Tensor buildResult();
+  Tensor zeroBlindQueries(Tensor result, ArrayRef<Index> scoreShape);
   Tensor ungroup(Tensor x);
 
 private:
@@ -31,7 +32,6 @@ private:
   /// element of `products`, if there is one, and the masks then apply.
   Tensor applyMasks(Tensor products, ArrayRef<Index> shape,
                     function_ref<Value(Value)> score);
-  Tensor zeroBlindQueries(Tensor result, ArrayRef<Index> scoreShape);
 
   LayerBuilder &b;
   const Attention &layer;
@@ -108,15 +108,17 @@ Tensor AttentionBuilder::applyMasks(Tensor products, ArrayRef<Index> shape,
       require(b.compare(CmpIPredicate::slt, getIndex(1), b.toIndex(v[*count])));
     if (isKept)
       keepIf(isKept, layer.penalty);
-    if (!layer.isCausal)
+    if (!layer.keysBefore && !layer.keysAfter)
       return x;
 
     Index key = getIndex(1), query = getIndex(2) + layer.offset;
     if (offsets)
       query = query + b.toIndex(v[*offsets]);
-    isKept = b.compare(CmpIPredicate::sle, key, query);
-    if (layer.window)
-      require(b.compare(CmpIPredicate::sgt, key, query - *layer.window));
+    isKept = {};
+    if (layer.keysAfter)
+      require(b.compare(CmpIPredicate::sle, key, query + *layer.keysAfter));
+    if (layer.keysBefore)
+      require(b.compare(CmpIPredicate::sge, key, query - *layer.keysBefore));
     keepIf(isKept, -INFINITY);
     return x;
   });
@@ -193,7 +195,10 @@ Tensor Attention::build(LayerBuilder &b) const {
 
 Tensor Attention::buildScores(LayerBuilder &b, Stage stage) const {
   AttentionBuilder builder(b, *this);
-  return builder.ungroup(builder.buildScores(stage));
+  Tensor scores = builder.buildScores(stage);
+  if (stage == Stage::Weights && allowsBlindQueries)
+    scores = builder.zeroBlindQueries(scores, b.sizes(scores));
+  return builder.ungroup(scores);
 }
 
 Tensor importer::mergeHeads(LayerBuilder &b, Tensor x) {
@@ -207,9 +212,8 @@ Tensor importer::updateCache(LayerBuilder &b, Tensor cache, Tensor update,
   auto write = [&](Index entry, ArrayRef<Tensor> caches) {
     Tensor part = b.slice(update, 0, entry, 1);
     Index position = b.toIndex(extractElement(b, positions, entry));
-    return SmallVector<Tensor>{b.op<tensor::InsertSliceOp>(
-        part, caches.front(), getFoldResults(b, {entry, 0, position, 0}),
-        getFoldResults(b, getSizes(b, part)), getFoldResults(b, Sizes(4, 1)))};
+    return SmallVector<Tensor>{
+        b.insert(part, caches.front(), {entry, 0, position, 0})};
   };
   return b.repeat(b.size(update, 0), b.refine(cache), write).front();
 }

@@ -30,12 +30,11 @@ struct Attention {
   Tensor mask, firstKeys, keyCounts;
   float penalty = -INFINITY;
 
-  /// Query `i` is at the position `offset + offsets + i` among the keys. If
-  /// `isCausal` it sees no later key, and with a `window` only that many.
-  bool isCausal = false;
+  /// Query `i` is at the position `offset + offsets + i` among the keys. It
+  /// sees at most `keysBefore` and `keysAfter` others on each side of that.
   Index offset;
   Tensor offsets;
-  std::optional<int64_t> window;
+  std::optional<int64_t> keysBefore, keysAfter;
 
   /// One more score for each query, which takes part in the softmax and has no
   /// value.

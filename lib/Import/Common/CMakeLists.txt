@@ -5,6 +5,7 @@ add_quant_ops_library(ImportCommon
   Polynomial.cpp
   Pooling.cpp
   QuantOps.cpp
+  Recurrent.cpp
   Reductions.cpp
   Reshape.cpp
   Rotary.cpp

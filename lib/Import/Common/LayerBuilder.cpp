@@ -168,6 +168,15 @@ Tensor LayerBuilder::slice(Tensor tensor, int64_t axis, Index start,
   return tensor.with(sliceTensor(*this, tensor, offsets, shape, strides));
 }
 
+Tensor LayerBuilder::insert(Tensor part, Tensor whole,
+                            ArrayRef<Index> offsets) {
+  part = refine(part);
+  SmallVector<OpFoldResult> shape = getFoldResults(*this, sizes(part));
+  SmallVector<OpFoldResult> strides(part.rank(), getIndexAttr(1));
+  return whole.with(op<tensor::InsertSliceOp>(
+      part, whole, getFoldResults(*this, offsets), shape, strides));
+}
+
 Tensor LayerBuilder::take(Tensor tensor, int64_t axis,
                           ArrayRef<int64_t> positions) {
   Sizes shape = sizes(tensor);

@@ -102,6 +102,8 @@ public:
   Tensor broadcast(Tensor tensor, ArrayRef<Index> shape);
   Tensor concat(ArrayRef<Tensor> parts, int64_t axis);
   Tensor slice(Tensor tensor, int64_t axis, Index start, Index size);
+  /// Writes `part` into `whole`, from `offsets` on.
+  Tensor insert(Tensor part, Tensor whole, ArrayRef<Index> offsets);
   /// Takes the entries at `positions`, which are in range, along `axis`.
   Tensor take(Tensor tensor, int64_t axis, ArrayRef<int64_t> positions);
   /// The same, for `count` positions that `locate` computes from their numbers.

@@ -19,17 +19,21 @@ struct Real {
   }
   Real operator+(Real other) const { return apply<arith::AddFOp>(other); }
   Real operator*(Real other) const { return apply<arith::MulFOp>(other); }
+  Real operator-(Real other) const { return apply<arith::SubFOp>(other); }
+  Real operator/(Real other) const { return apply<arith::DivFOp>(other); }
+  Real operator-(double other) const { return *this - constant(other); }
   Real operator+(double other) const { return *this + constant(other); }
   Real operator*(double other) const { return *this * constant(other); }
   Real exp() const { return apply<math::ExpOp>(); }
-  Real reciprocal() const { return constant(1).apply<arith::DivFOp>(*this); }
+  Real reciprocal() const { return constant(1) / *this; }
   Real sigmoid() const {
     return (apply<arith::NegFOp>().exp() + 1).reciprocal();
   }
-  Real clampToUnit() const {
-    return apply<arith::MaximumFOp>(constant(0))
-        .apply<arith::MinimumFOp>(constant(1));
+  Real clamp(double least, double most) const {
+    return apply<arith::MaximumFOp>(constant(least))
+        .apply<arith::MinimumFOp>(constant(most));
   }
+  Real clampToUnit() const { return clamp(0, 1); }
   /// This value if it is not negative, else `other`.
   Real orIfNegative(Real other) const {
     Value isNegative = b->op<arith::CmpFOp>(arith::CmpFPredicate::OLT, value,

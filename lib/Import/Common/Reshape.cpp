@@ -63,6 +63,12 @@ Tensor LayerBuilder::reshape(Tensor tensor, ArrayRef<Index> wanted) {
   tensor = refine(tensor);
   Sizes from = sizes(tensor), to = solver.simplify(wanted);
   RankedTensorType type = tensor.type().clone(getStaticShape(to));
+  // Passes could not tell that the two reshapes cancel.
+  if (auto earlier = tensor.getDefiningOp<tensor::CollapseShapeOp>();
+      earlier && earlier.getSrcType() == type &&
+      llvm::all_of_zip(sizes(earlier.getSrc()), to,
+                       [&](Index x, Index y) { return solver.isEqual(x, y); }))
+    return tensor.with(earlier.getSrc());
   if (tensor.isStatic() && type.hasStaticShape())
     return tensor.with(reshapeTensor(*this, tensor, to));
   if (getProduct(from).is(0) || getProduct(to).is(0))

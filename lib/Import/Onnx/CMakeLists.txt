@@ -11,7 +11,9 @@ add_quant_ops_library(ImportOnnx
   Ops/Activations.cpp
   Ops/Attention.cpp
   Ops/BlockQuantized.cpp
+  Ops/Einsum.cpp
   Ops/Elementwise.cpp
+  Ops/Fourier.cpp
   Ops/GroupQueryAttention.cpp
   Ops/Indexing.cpp
   Ops/Movement.cpp
@@ -20,9 +22,11 @@ add_quant_ops_library(ImportOnnx
   Ops/Products.cpp
   Ops/Quantization.cpp
   Ops/QuantizedOps.cpp
+  Ops/Recurrent.cpp
   Ops/Reductions.cpp
   Ops/Resize.cpp
   Ops/Rotary.cpp
+  Ops/Selection.cpp
   Ops/Shapes.cpp
   TensorReader.cpp
   LINK_LIBS QuantOps::ImportCommon QuantOps::Transforms

@@ -146,6 +146,9 @@ Error GraphReader::read(AttributeProto &proto, AttributeValue &value) {
   case AttributeProto::FLOATS:
     value = llvm::to_vector_of<float>(proto.floats());
     break;
+  case AttributeProto::STRINGS:
+    value = llvm::to_vector_of<std::string>(proto.strings());
+    break;
   case AttributeProto::TENSOR:
     return tensors.read(*proto.mutable_t()).moveInto(value);
   case AttributeProto::GRAPH:

@@ -22,7 +22,8 @@ struct Graph;
 /// `std::monostate` stands for the kinds that no supported op has.
 using AttributeValue = std::variant<std::monostate, int64_t, float, std::string,
                                     SmallVector<int64_t>, SmallVector<float>,
-                                    TensorLiteral, std::shared_ptr<Graph>>;
+                                    SmallVector<std::string>, TensorLiteral,
+                                    std::shared_ptr<Graph>>;
 
 struct NodeDescription {
   /// With its domain, unless that is the default: "com.microsoft.QGemm".

@@ -15,11 +15,13 @@ const OpImporter *onnx::findImporter(StringRef opType) {
   static const auto ops = [] {
     llvm::StringMap<const OpImporter *> table;
     for (ArrayRef<OpImporter> family :
-         {getActivationOps(), getAttentionOps(), getBlockQuantizedOps(),
-          getElementwiseOps(), getGroupQueryOps(), getIndexingOps(),
-          getMovementOps(), getNormalizationOps(), getQuantizedOps(),
-          getPoolingOps(), getProductOps(), getQuantizationOps(),
-          getReductionOps(), getResizeOps(), getRotaryOps(), getShapeOps()})
+         {getActivationOps(),    getAttentionOps(),    getBlockQuantizedOps(),
+          getEinsumOps(),        getElementwiseOps(),  getFourierOps(),
+          getGroupQueryOps(),    getIndexingOps(),     getMovementOps(),
+          getNormalizationOps(), getQuantizedOps(),    getPoolingOps(),
+          getProductOps(),       getQuantizationOps(), getRecurrentOps(),
+          getReductionOps(),     getResizeOps(),       getRotaryOps(),
+          getSelectionOps(),     getShapeOps()})
       for (const OpImporter &op : family)
         table[op.opType] = &op;
     return table;

@@ -39,7 +39,9 @@ struct OpImporter {
 ArrayRef<OpImporter> getActivationOps();
 ArrayRef<OpImporter> getAttentionOps();
 ArrayRef<OpImporter> getBlockQuantizedOps();
+ArrayRef<OpImporter> getEinsumOps();
 ArrayRef<OpImporter> getElementwiseOps();
+ArrayRef<OpImporter> getFourierOps();
 ArrayRef<OpImporter> getGroupQueryOps();
 ArrayRef<OpImporter> getIndexingOps();
 ArrayRef<OpImporter> getMovementOps();
@@ -48,9 +50,11 @@ ArrayRef<OpImporter> getPoolingOps();
 ArrayRef<OpImporter> getProductOps();
 ArrayRef<OpImporter> getQuantizationOps();
 ArrayRef<OpImporter> getQuantizedOps();
+ArrayRef<OpImporter> getRecurrentOps();
 ArrayRef<OpImporter> getReductionOps();
 ArrayRef<OpImporter> getResizeOps();
 ArrayRef<OpImporter> getRotaryOps();
+ArrayRef<OpImporter> getSelectionOps();
 ArrayRef<OpImporter> getShapeOps();
 
 /// Returns null for an op that is not supported.

@@ -128,7 +128,16 @@ static LogicalResult attention(Node &n) {
   layer.values = n.input(2);
   layer.scale = n.get<float>("scale");
   layer.cap = n.getFloat("softcap", 0);
-  layer.isCausal = n.getInt("is_causal", 0);
+  for (auto [name, bound] : {std::pair("left_window_size", &layer.keysBefore),
+                             {"right_window_size", &layer.keysAfter}}) {
+    int64_t size = n.getInt(name, -1);
+    if (size < -1)
+      return n.error() << name << " must be at least -1, not " << size;
+    if (size >= 0 && size < dynamicSizeLimit)
+      *bound = size;
+  }
+  if (n.getInt("is_causal", 0))
+    layer.keysAfter = 0;
   // The softmax is in f32, or in f64 if the inputs are.
   n.ignore("softmax_precision");
   int64_t stage = n.getInt("qk_matmul_output_mode", 0);
@@ -162,7 +171,7 @@ static LogicalResult attention(Node &n) {
       layer.offset = Index(0) - b.size(layer.queries, 2);
     }
   }
-  layer.allowsBlindQueries = n.input(3) || n.input(6);
+  layer.allowsBlindQueries = n.input(3) || n.input(6) || layer.keysBefore;
   if (failed(checkAttention(n, layer)))
     return failure();
   Tensor y = layer.build(b);
@@ -190,12 +199,18 @@ static LogicalResult readPadding(Node &n, Attention &layer, Tensor mask) {
     layer.mask = b.reshape(mask, shape);
     return success();
   }
-  bool hasFirstKeys = b.solver.isEqual(shape[0], batch * 2);
-  if (!hasFirstKeys && failed(n.checkSizes(mask, "the mask", batch)))
+  Value isShort =
+      b.solver.simplifyScalar(b.compare(CmpIPredicate::eq, shape[0], batch));
+  Index missing = b.select(isShort, batch, 0);
+  if (failed(n.check(CmpIPredicate::eq, shape[0] + missing, batch * 2,
+                     "the mask " + n.describeShape(shape) +
+                         " must have one or two entries for each in the "
+                         "batch (" +
+                         n.describeSize(batch) + ")")))
     return failure();
+  mask = b.pad(mask, {0}, missing, createZero(b, mask.scalarType()));
   layer.keyCounts = alongBatch(b, b.slice(mask, 0, 0, batch));
-  if (hasFirstKeys)
-    layer.firstKeys = alongBatch(b, b.slice(mask, 0, batch, batch));
+  layer.firstKeys = alongBatch(b, b.slice(mask, 0, batch, batch));
   return success();
 }
 
@@ -204,7 +219,8 @@ static LogicalResult attend(Node &n, Attention &layer, Tensor padding) {
   if (float scale = n.getFloat("scale", 0); scale != 0)
     layer.scale = scale;
   layer.penalty = n.getFloat("mask_filter_value", -10000);
-  layer.isCausal = n.getInt("unidirectional", 0) == 1;
+  if (n.getInt("unidirectional", 0) == 1)
+    layer.keysAfter = 0;
   if ((padding && failed(readPadding(n, layer, padding))) ||
       failed(checkAttention(n, layer)))
     return failure();

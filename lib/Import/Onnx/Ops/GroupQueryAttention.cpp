@@ -60,13 +60,13 @@ LogicalResult GroupQueryAttention::readAttributes() {
   if (float scale = n.getFloat("scale", 0); scale != 0)
     layer.scale = scale;
   layer.cap = n.getFloat("softcap", 0);
-  layer.isCausal = true;
+  layer.keysAfter = 0;
   int64_t window = n.getInt("local_window_size", -1);
   if (window == 0 || window < -1)
     return n.error() << "local_window_size must be positive or -1, not "
                      << window;
   if (window > 0 && window < dynamicSizeLimit)
-    layer.window = window;
+    layer.keysBefore = window - 1;
   // A smooth softmax has one more score, which is 0 unless it is given.
   if (n.getInt("smooth_softmax", 0) == 1)
     layer.sinks = b.wrap(createZero(b, n.input(Queries).scalarType()));

@@ -238,14 +238,21 @@ static LogicalResult pad(Node &n) {
     if (!llvm::isInt<32>(before.getStatic().value_or(0)) ||
         !llvm::isInt<32>(after.getStatic().value_or(0)))
       return n.error() << rule;
+    Index start = (Index(0) - before).max(0);
+    Index kept = shape[axis] + before.min(0) + after.min(0);
+    // One end may cut off more than the input, from what the other end adds.
+    if (mode == "constant" && kept.getStatic().value_or(0) < 0 &&
+        (shape[axis] + before + after).getStatic().value_or(-1) >= 0) {
+      after = shape[axis] + before + after;
+      before = start = kept = 0;
+    }
     low[axis] = b.solver.simplify(before.max(0));
     high[axis] = b.solver.simplify(after.max(0));
-    Index kept = shape[axis] + before.min(0) + after.min(0);
     Index added = low[axis] + high[axis];
     if (failed(n.check(CmpIPredicate::sge, kept,
                        mode == "constant" ? 0 : added.min(1), rule)))
       return failure();
-    x = b.slice(x, axis, (Index(0) - before).max(0), kept);
+    x = b.slice(x, axis, start, kept);
     shape[axis] = b.solver.simplify(kept + added);
   }
   if (failed(n.checkShape(shape)))
@@ -303,7 +310,8 @@ static LogicalResult depthToSpace(Node &n) {
 
 static LogicalResult spaceToDepth(Node &n) {
   Tensor x = n.input(0);
-  if (failed(n.checkRank(x, 4, 4)))
+  std::optional<StringRef> mode = n.getChoice("mode", {"DCR", "CRD"});
+  if (!mode || failed(n.checkRank(x, 4, 4)))
     return failure();
   Sizes sizes = n.b.sizes(x), plane{sizes[2], sizes[3]};
   std::optional<int64_t> side = readBlock(
@@ -315,7 +323,8 @@ static LogicalResult spaceToDepth(Node &n) {
   Index block = *side, batch = sizes[0], depth = sizes[1];
   Index height = sizes[2] / block, width = sizes[3] / block;
   x = n.b.transpose(n.b.reshape(x, {batch, depth, height, block, width, block}),
-                    {0, 3, 5, 1, 2, 4});
+                    mode == "DCR" ? Shape{0, 3, 5, 1, 2, 4}
+                                  : Shape{0, 1, 3, 5, 2, 4});
   return n.addOutput(
       n.b.reshape(x, {batch, depth * block * block, height, width}));
 }

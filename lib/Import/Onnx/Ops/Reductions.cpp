@@ -122,6 +122,14 @@ static LogicalResult softmax(Node &n) {
       n.getAxis(n.opset < 13 && !n.isMicrosoft() ? 1 : -1, x.rank());
   if (!axis)
     return failure();
+  // Converters of old models flatten the other axes, which would hide
+  // attention.
+  if (auto flat = x.getDefiningOp<tensor::CollapseShapeOp>();
+      flat && *axis + 1 == x.rank() &&
+      flat.getReassociationIndices().back().size() == 1) {
+    x = flat.getSrc();
+    axis = x.rank() - 1;
+  }
   Tensor wide = widenFloats(b, x);
   // Before opset 13, softmax ran over all axes from the given one on.
   if (n.opset < 13) {
@@ -130,8 +138,8 @@ static LogicalResult softmax(Node &n) {
     shape.truncate(*axis + 1);
     wide = b.reshape(wide, shape);
   }
-  return n.addOutput(
-      b.cast(b.reshape(build(b, wide, *axis), b.sizes(x)), x.element()));
+  return n.addOutput(b.reshape(b.cast(build(b, wide, *axis), x.element()),
+                               b.sizes(n.input(0))));
 }
 
 ArrayRef<OpImporter> onnx::getReductionOps() {

@@ -1,6 +1,7 @@
 //===- Resize.cpp - Nearest, linear and cubic interpolation ---------------===//
 
 #include "Import/Onnx/Node.h"
+#include "Import/Onnx/Ops/ResizeFormulas.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -8,33 +9,34 @@ using namespace mlir::quant_ops::onnx;
 
 namespace {
 /// Resizes one axis at a time, by tables of positions and weights.
-class Resizer {
+class Resizer : ResizeFormulas {
 public:
   explicit Resizer(Node &n) : n(n), b(n.b) {}
   LogicalResult run();
 
 private:
+  /// A size of the result. Its scale is 0 if that is a ratio of dynamic sizes.
+  struct Target {
+    Index size;
+    double scale = 1;
+  };
+
   LogicalResult readAttributes();
-  LogicalResult readSizes(Shape &sizes, SmallVectorImpl<double> &scales);
-  double getSource(int64_t position, int64_t from, int64_t to,
-                   double scale) const;
-  int64_t round(double source) const;
-  double getWeight(double distance) const;
+  LogicalResult readTargets(MutableArrayRef<Target> targets);
+  LogicalResult scaleAxis(Target &target, double scale, bool rounds);
+  Tensor resizeStatic(Tensor x, int64_t axis, Target target);
   Tensor takeNearest(Tensor x, int64_t axis, ArrayRef<double> sources);
   Tensor interpolate(Tensor x, int64_t axis, ArrayRef<double> sources,
                      double scale);
+  Tensor resizeDynamic(Tensor x, int64_t axis, Target target);
+  Tensor repeatEntries(Tensor x, int64_t axis, int64_t repeats);
 
   Node &n;
   LayerBuilder &b;
-  StringRef mode, transform, rounding, policy;
-  double cubicCoefficient = 0;
+  StringRef policy;
   bool antialias = false, excludesOutside = false;
 };
 } // namespace
-
-/// A scale such as 1/3 is inexact. Rounding to f32 what is computed from it, as
-/// ONNX Runtime does, keeps a whole number from falling just short of itself.
-static double roundToF32(double value) { return static_cast<float>(value); }
 
 LogicalResult Resizer::readAttributes() {
   auto read = [&](StringRef &value, StringRef name,
@@ -57,81 +59,82 @@ LogicalResult Resizer::readAttributes() {
            {"stretch", "not_larger", "not_smaller"}));
 }
 
-LogicalResult Resizer::readSizes(Shape &sizes,
-                                 SmallVectorImpl<double> &scales) {
+/// Multiplies the size of `target` by `scale`, and rounds down unless `rounds`.
+LogicalResult Resizer::scaleAxis(Target &target, double scale, bool rounds) {
+  std::optional<int64_t> known = target.size.getStatic();
+  double size = roundToF32(scale * static_cast<double>(known.value_or(1)));
+  // The tables have an entry for each position.
+  if (!(scale > (antialias ? 0x1p-7 : 0) &&
+        size <= (antialias ? 0x1p16 : 0x1p22)))
+    return n.error() << "a scale must be positive and a size at most 2^22, or "
+                        "with antialias over 2^-7 and at most 2^16";
+  target.scale = scale;
+  if (known) {
+    target.size = static_cast<int64_t>(rounds ? std::round(size) : size);
+  } else if (scale == std::floor(scale)) {
+    target.size = target.size * static_cast<int64_t>(scale);
+  } else {
+    Real exact = Real{&b, b.toNumber(target.size, b.getF64Type())} * scale;
+    target.size = b.solver.toIndex(
+        b.op<arith::FPToSIOp>(b.getI64Type(), roundToF32(exact).value));
+  }
+  return success();
+}
+
+LogicalResult Resizer::readTargets(MutableArrayRef<Target> targets) {
   Tensor x = n.input(0);
-  std::optional<Shape> wanted,
-      axes = n.normalizeAxes(
-          n.get<Shape>("axes").value_or(llvm::to_vector(llvm::seq(x.rank()))),
-          x.rank());
+  std::optional<Shape> axes = n.normalizeAxes(
+      n.get<Shape>("axes").value_or(llvm::to_vector(llvm::seq(x.rank()))),
+      x.rank());
+  std::optional<Sizes> wanted;
   std::optional<SmallVector<double>> factors;
-  if (!axes || !(factors = n.getFloats(2)) || !(wanted = n.getInts(3)))
+  if (!axes || !(factors = n.getFloats(2)) || !(wanted = n.getSizes(3)))
     return failure();
   if (!factors->empty() == !wanted->empty() ||
       factors->size() + wanted->size() != axes->size())
     return n.error() << "needs either a scale or a size for each of "
                      << axes->size() << " axes, but has " << factors->size()
                      << " and " << wanted->size();
-  if (!wanted->empty() && x.size() == 0)
-    return n.error() << "cannot give sizes to the empty "
-                     << describe(x.shape());
-  for (auto [axis, size] : llvm::zip(*axes, *wanted))
-    factors->push_back(static_cast<double>(size) /
-                       static_cast<double>(x.size(axis)));
+  for (auto [axis, size] : llvm::zip(*axes, *wanted)) {
+    Index from = targets[axis].size;
+    if (failed(
+            n.check(CmpIPredicate::sgt, x.size() == 0 ? 0 : from, 0,
+                    "cannot give sizes to the empty " + n.describeShape(x))) ||
+        (policy != "stretch" && failed(n.checkStatic({from, size}))))
+      return failure();
+    if (size.getStatic() && from.getStatic()) {
+      factors->push_back(static_cast<double>(*size.getStatic()) /
+                         static_cast<double>(*from.getStatic()));
+      continue;
+    }
+    factors->push_back(1);
+    targets[axis] = {size, b.solver.isEqual(size, from) ? 1.0 : 0.0};
+  }
   if (!wanted->empty() && policy != "stretch")
     factors->assign(axes->size(), policy == "not_larger"
                                       ? *llvm::min_element(*factors)
                                       : *llvm::max_element(*factors));
-  for (auto [axis, factor] : llvm::zip_equal(*axes, *factors)) {
-    double size = roundToF32(factor * static_cast<double>(x.size(axis)));
-    // The tables have an entry for each position.
-    if (!(factor > (antialias ? 0x1p-7 : 0) && size <= 0x1p16))
-      return n.error() << "a scale must be positive (with antialias, over "
-                          "2^-7), and a size at most 2^16";
-    scales[axis] = factor;
-    sizes[axis] =
-        static_cast<int64_t>(wanted->empty() ? size : std::round(size));
-  }
-  return n.checkShape(toIndices(sizes));
+  for (auto [axis, factor] : llvm::zip_equal(*axes, *factors))
+    if (factor != 1 &&
+        failed(scaleAxis(targets[axis], factor, /*rounds=*/!wanted->empty())))
+      return failure();
+  return success();
 }
 
-double Resizer::getSource(int64_t position, int64_t from, int64_t to,
-                          double scale) const {
-  auto index = static_cast<double>(position), size = static_cast<double>(from);
-  double exactSize = roundToF32(scale * size);
-  if (transform == "asymmetric")
-    return roundToF32(index / scale);
-  if (transform == "align_corners")
-    return to == 1 ? 0 : index * (size - 1) / (exactSize - 1);
-  if (transform == "pytorch_half_pixel" && to == 1)
-    return 0;
-  double source = roundToF32((index + 0.5) / scale) - 0.5;
-  if (transform == "half_pixel_symmetric")
-    source += size / 2 * (1 - static_cast<double>(to) / exactSize);
-  return source;
-}
-
-int64_t Resizer::round(double source) const {
-  return static_cast<int64_t>(rounding == "floor"  ? std::floor(source)
-                              : rounding == "ceil" ? std::ceil(source)
-                              : rounding == "round_prefer_ceil"
-                                  ? std::floor(source + 0.5)
-                                  : std::ceil(source - 0.5));
-}
-
-double Resizer::getWeight(double distance) const {
-  double d = std::abs(distance), a = cubicCoefficient;
-  if (mode == "linear")
-    return std::max(1 - d, 0.0);
-  if (d <= 1)
-    return ((a + 2) * d - (a + 3)) * d * d + 1;
-  return d < 2 ? ((a * d - 5 * a) * d + 8 * a) * d - 4 * a : 0;
+Tensor Resizer::repeatEntries(Tensor x, int64_t axis, int64_t repeats) {
+  Sizes spaced = b.sizes(x), shape = spaced;
+  spaced.insert(spaced.begin() + axis + 1, 1);
+  x = b.reshape(x, spaced);
+  spaced[axis + 1] = repeats;
+  shape[axis] = shape[axis] * repeats;
+  return b.reshape(b.broadcast(x, spaced), shape);
 }
 
 Tensor Resizer::takeNearest(Tensor x, int64_t axis, ArrayRef<double> sources) {
   int64_t size = x.size(axis);
   Shape positions = llvm::map_to_vector(sources, [&](double source) {
-    return std::clamp<int64_t>(round(source), 0, size - 1);
+    return std::clamp<int64_t>(static_cast<int64_t>(round(source)), 0,
+                               size - 1);
   });
   // Repeating each entry is a broadcast, which needs no table.
   auto count = static_cast<int64_t>(positions.size());
@@ -140,12 +143,7 @@ Tensor Resizer::takeNearest(Tensor x, int64_t axis, ArrayRef<double> sources) {
       llvm::any_of(llvm::seq(count),
                    [&](int64_t i) { return positions[i] != i / repeats; }))
     return b.take(x, axis, positions);
-  Shape spaced(x.shape()), shape(x.shape());
-  spaced.insert(spaced.begin() + axis + 1, 1);
-  x = b.reshape(x, toIndices(spaced));
-  spaced[axis + 1] = repeats;
-  shape[axis] = count;
-  return b.reshape(b.broadcast(x, toIndices(spaced)), toIndices(shape));
+  return repeatEntries(x, axis, repeats);
 }
 
 Tensor Resizer::interpolate(Tensor x, int64_t axis, ArrayRef<double> sources,
@@ -185,28 +183,101 @@ Tensor Resizer::interpolate(Tensor x, int64_t axis, ArrayRef<double> sources,
   return sum;
 }
 
+Tensor Resizer::resizeStatic(Tensor x, int64_t axis, Target target) {
+  int64_t size = *target.size.getStatic();
+  auto sources = llvm::map_to_vector(llvm::seq(size), [&](int64_t i) {
+    return getSource(static_cast<double>(i), static_cast<double>(x.size(axis)),
+                     static_cast<double>(size), target.scale);
+  });
+  return mode == "nearest" ? takeNearest(x, axis, sources)
+                           : interpolate(x, axis, sources, target.scale);
+}
+
+/// The same, with tables that are computed when the model runs.
+Tensor Resizer::resizeDynamic(Tensor x, int64_t axis, Target target) {
+  if (mode == "nearest" && transform == "asymmetric" && rounding == "floor" &&
+      target.scale >= 1 && target.scale == std::floor(target.scale))
+    return repeatEntries(x, axis, static_cast<int64_t>(target.scale));
+  Sizes shape = b.sizes(x), alongAxis(x.rank() - axis, 1);
+  Index size = std::exchange(shape[axis], target.size);
+  alongAxis.front() = target.size;
+  auto toReal = [&](Index i) {
+    return Real{&b, b.toNumber(i, b.getF64Type())};
+  };
+  auto tabulate = [&](function_ref<Value(Real source)> fn) {
+    return b.generate(target.size, [&](GenericBody &body) {
+      Real from = toReal(size), to = toReal(target.size);
+      Real scale = target.scale == 0 ? to / from : to.constant(target.scale);
+      return fn(getSource(toReal(body.getIndex(0)), from, to, scale));
+    });
+  };
+  auto take = [&](function_ref<Real(Real source)> locate) {
+    Tensor positions = tabulate([&](Real source) {
+      return b.op<arith::FPToSIOp>(b.getI64Type(), locate(source).value);
+    });
+    return x.with(b.generate(shape, [&](GenericBody &body) {
+      Sizes at = body.getIndices();
+      at[axis] = b.toIndex(body.read(positions, b.getAffineDimExpr(axis)))
+                     .min(size - 1)
+                     .max(0);
+      return extractElement(b, x, at);
+    }));
+  };
+  if (mode == "nearest")
+    return take([&](Real source) { return round(source); });
+
+  int reach = mode == "linear" ? 1 : 2;
+  auto weigh = [&](Real source, int tap) {
+    Real at = floor(source) + tap, zero = at.constant(0);
+    Real weight = getWeight(at - source);
+    if (!excludesOutside)
+      return weight;
+    return choose(at, -1, zero, choose(at - toReal(size), -1, weight, zero));
+  };
+  Tensor sum;
+  for (int tap : llvm::seq_inclusive(1 - reach, reach)) {
+    Tensor weights = tabulate([&](Real source) {
+      Real total = source.constant(0);
+      for (int other : llvm::seq_inclusive(1 - reach, reach))
+        total = total + weigh(source, other);
+      return b.convert((weigh(source, tap) / total).value, {b.getF64Type()},
+                       x.element());
+    });
+    Tensor entries = take([&](Real source) { return floor(source) + tap; });
+    Tensor term =
+        b.map<arith::MulFOp>({entries, b.reshape(weights, alongAxis)});
+    sum = sum ? b.map<arith::AddFOp>({sum, term}) : term;
+  }
+  return sum;
+}
+
 LogicalResult Resizer::run() {
   Tensor input = n.input(0), x = input;
-  Shape sizes(x.shape());
-  SmallVector<double> scales(x.rank(), 1);
   if (n.opset < 11)
     return n.error() << "needs opset 11 or later, not " << n.opset;
-  if (failed(readAttributes()) || failed(readSizes(sizes, scales)))
+  auto targets =
+      llvm::map_to_vector(b.sizes(x), [](Index size) { return Target{size}; });
+  if (failed(readAttributes()) || failed(readTargets(targets)))
     return failure();
-  if (llvm::is_contained(sizes, 0))
-    return n.addOutput(
-        x.with(createEmpty(b, toIndices(sizes), x.scalarType())));
+  Sizes sizes = b.solver.simplify(
+      llvm::map_to_vector(targets, [](Target target) { return target.size; }));
+  if (failed(n.checkShape(sizes)))
+    return failure();
+  if (getProduct(sizes).is(0))
+    return n.addOutput(x.with(createEmpty(b, sizes, x.scalarType())));
   if (mode != "nearest" && !x.isFloat())
     x = b.cast(x, {x.type().getElementTypeBitWidth() < 32 ? b.getF32Type()
                                                           : b.getF64Type()});
-  for (int64_t axis : llvm::seq(x.rank())) {
-    if (scales[axis] == 1)
+  for (auto [axis, target] : llvm::enumerate(targets)) {
+    if (target.scale == 1)
       continue;
-    auto sources = llvm::map_to_vector(llvm::seq(sizes[axis]), [&](int64_t i) {
-      return getSource(i, x.size(axis), sizes[axis], scales[axis]);
-    });
-    x = mode == "nearest" ? takeNearest(x, axis, sources)
-                          : interpolate(x, axis, sources, scales[axis]);
+    Sizes both{b.size(x, axis), target.size};
+    // Antialiasing needs more taps, the smaller the scale.
+    if (antialias && target.scale < 1 && failed(n.checkStatic(both)))
+      return failure();
+    bool isStatic = target.scale != 0 && both[0].getStatic();
+    x = isStatic ? resizeStatic(b.refine(x), axis, target)
+                 : resizeDynamic(x, axis, target);
   }
   if (x.element() == input.element())
     return n.addOutput(x);
@@ -225,6 +296,6 @@ LogicalResult Resizer::run() {
 
 ArrayRef<OpImporter> onnx::getResizeOps() {
   static const OpImporter ops[] = {
-      {"Resize", "n|SSI", [](Node &n) { return Resizer(n).run(); }}};
+      {"Resize", "N|SSI", [](Node &n) { return Resizer(n).run(); }}};
   return ops;
 }

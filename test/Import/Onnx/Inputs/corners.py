@@ -15,6 +15,8 @@ g.expect(g.op("Resize", "row", "", f32([0.7]), **floor), row[np.arange(21) * 10 
 g.expect(g.op("Resize", "row", "", "", [66], **floor), row[np.arange(66) * 30 // 66])
 corners = floor | {"coordinate_transformation_mode": "align_corners"}
 g.expect(g.op("Resize", "row", "", f32([0.1]), **corners), row[[0, 14, 29]])
+g.expect(g.op("Resize", "row", "", f32([0.09]), **corners), row[[0, 29]])
+g.expect(g.op("Pad", row[:3], [-4, 2], 7.0), f32([7]))
 large = np.int32([2**24 + 1, 2**31 - 1])
 y = g.op("Resize", g.input("large", large), "", f32([2]), mode="linear")
 g.expect(g.op("Gather", y, [0, 3]), large)

@@ -188,6 +188,15 @@ def codes(dtype, *shape):
     return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max + 1, shape, dtype)
 
 
+def quantize_dynamically(x):
+    """The values that DynamicQuantizeLinear leaves of `x`."""
+    x = np.float32(x)
+    least = min(x.min(), np.float32(0))
+    scale = (max(x.max(), np.float32(0)) - least) / np.float32(255) or np.float32(1)
+    zero = np.rint(-least / scale)
+    return (np.clip(np.rint(x / scale) + zero, 0, 255) - zero) * float(scale)
+
+
 def windows(x, kernel, stride=1, pads=(0, 0), value=0):
     """Axes: batch, channel, row, column, and the window's row and column."""
     x = np.pad(x, [(0, 0), (0, 0), pads, pads], constant_values=value)

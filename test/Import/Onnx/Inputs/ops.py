@@ -12,6 +12,7 @@ g = Graph()
 g.input("a", a), g.input("b", b)
 for op, want in {
     "Abs": abs(a),
+    "Atan": np.arctan(a),
     "Ceil": np.ceil(a),
     "Cos": np.cos(a),
     "Elu": np.where(a < 0, np.expm1(a), a),
@@ -99,6 +100,10 @@ sources = (np.arange(9) + 0.5) / 1.5 - 0.5
 g.expect(y, np.apply_along_axis(lambda row: np.interp(sources, range(6), row), 3, x))
 y = g.op("DepthToSpace", "x", blocksize=2)
 g.expect(y, x.reshape(2, 2, 6, 6).transpose(2, 0, 3, 1).reshape(1, 1, 12, 12))
+y = g.op("SpaceToDepth", "x", blocksize=2)
+g.expect(y, x.reshape(4, 3, 2, 3, 2).transpose(2, 4, 0, 1, 3).reshape(1, 16, 3, 3))
+y = g.op("SpaceToDepth", "x", blocksize=2, mode="CRD")
+g.expect(y, x.reshape(4, 3, 2, 3, 2).transpose(0, 2, 4, 1, 3).reshape(1, 16, 3, 3))
 g.expect(g.op("MatMul", "a", a[0, 0]), a @ a[0, 0])
 y = g.op("Gemm", g.op("Gather", "a", 0), a[1], a[0, 0], transA=1, alpha=2.0, beta=3.0)
 g.expect(y, 2 * a[0].T @ a[1] + 3 * a[0, 0])
