@@ -12,7 +12,9 @@ add_quant_ops_library(CPU
   Backend/LowerToLLVM.cpp
   Backend/LowerViews.cpp
   Backend/OutlineLayers.cpp
+  Backend/OutlineTasks.cpp
   Backend/Placement.cpp
+  Backend/PlaceResults.cpp
   Backend/PlanMemory.cpp
   Formats/BitPlanes.cpp
   Formats/Panels.cpp
@@ -43,6 +45,7 @@ add_quant_ops_library(CPU
   Transforms/Attention/FuseAttention.cpp
   Transforms/Attention/ScoreFormula.cpp
   Transforms/Attention/Sources.cpp
+  Transforms/Attention/Widening.cpp
   Transforms/CleanUp.cpp
   Transforms/FoldConstants.cpp
   Transforms/Fuse.cpp

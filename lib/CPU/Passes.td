@@ -17,7 +17,9 @@ def CleanUpPass : Pass<"quant-ops-cpu-clean-up"> {
     This stands in for the canonicalizer and CSE. It is an error if a size that
     has become static is past the limits.
   }];
-  let dependentDialects = ["::mlir::vector::VectorDialect"];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::vector::VectorDialect"
+  ];
 }
 
 def InlinePass : Pass<"quant-ops-cpu-inline", "::mlir::ModuleOp"> {
@@ -30,11 +32,12 @@ def LowerTosaPass : Pass<"quant-ops-cpu-lower-tosa", "::mlir::ModuleOp"> {
 
 def FuseAttentionPass
     : Pass<"quant-ops-cpu-fuse-attention", "::mlir::ModuleOp"> {
-  let summary = "Turns two matmuls of f32 around a softmax into one op";
+  let summary = "Turns two matmuls around a softmax into one op";
   let description = [{
     Any element-wise ops and reshapes may stand between the first matmul and the
     softmax, which may itself be spelled out. Nothing else may use the scores, and
-    a head must have a static number of channels, up to 512.
+    a head must have a static number of channels, up to 512. Operands that are
+    quantized or narrow become f32 first, and the weights may then be rounded.
 
     The `quant_cpu.attention` reads its operands from before their transposes and
     broadcasts, so keys that several heads share are not copied. Constant factors
@@ -42,7 +45,8 @@ def FuseAttentionPass
   }];
   let options = targetOptions;
   let dependentDialects = [
-    "::mlir::affine::AffineDialect", "::mlir::quant_ops::cpu::QuantCPUDialect"
+    "::mlir::affine::AffineDialect", "::mlir::math::MathDialect",
+    "::mlir::quant_ops::cpu::QuantCPUDialect"
   ];
 }
 
@@ -144,7 +148,8 @@ def PlanMemoryPass : Pass<"quant-ops-cpu-plan-memory", "::mlir::ModuleOp"> {
   let description = [{
     Each buffer of static size that does not outlive the function becomes a
     64-byte aligned view of one workspace. Buffers share bytes where their
-    lifetimes do not overlap.
+    lifetimes do not overlap. Buffers with the same dynamic sizes share one
+    allocation in the same way.
 
     A function allocates its workspace, unless it is marked `quant_ops.entry`, or
     is private, not recursive and not marked `quant_ops.shares_results`. Then the
@@ -171,6 +176,39 @@ def DeallocatePass : Pass<"quant-ops-cpu-deallocate", "::mlir::ModuleOp"> {
   }];
 }
 
+def PlaceResultsPass : Pass<"quant-ops-cpu-place-results", "::mlir::ModuleOp"> {
+  let summary = "Prepares the entry's results to be computed in the caller's arrays";
+  let description = [{
+    In the function marked `quant_ops.entry`, the allocation of each result of
+    dynamic size is marked `quant_ops.result`, as the argument of a static one is.
+
+    A result may start as a copy of an argument that nothing else reads, as a
+    cache does. That argument is then marked `quant_ops.updated_by`, and the caller
+    may give one array for both. The copy, and any fill around it, are skipped if
+    it does.
+  }];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect"
+  ];
+}
+
+def OutlineTasksPass : Pass<"quant-ops-cpu-outline-tasks", "::mlir::ModuleOp"> {
+  let summary = "Moves each parallel loop into a function that does one share of it";
+  let description = [{
+    The function's name starts with `__quant_ops_task`, and its first parameter is
+    the number of a share. A call of it gives the number of shares there instead,
+    and stands for all of them, which the runtime hands to its threads. Loops with
+    reductions are left to run in order.
+  }];
+  let options = [
+    Option<"threads", "threads", "unsigned", "1", "The number of shares">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect"
+  ];
+}
+
 def OutlineLayersPass
     : Pass<"quant-ops-cpu-outline-layers", "::mlir::ModuleOp"> {
   let summary = "Moves the loop nest of each layer into a function";
@@ -178,6 +216,10 @@ def OutlineLayersPass
     LLVM's time grows faster than the size of a function, and a network repeats
     its layers. Loop nests that differ only in their buffers share a function.
   }];
+  let options = [
+    Option<"beforeLoops", "before-loops", "bool", "false",
+           "Outline kernels and linalg ops, so that equal ones are generated once">
+  ];
   let dependentDialects = ["::mlir::func::FuncDialect"];
 }
 

@@ -44,6 +44,7 @@ void cpu::buildBufferPipeline(OpPassManager &pm, const Machine &machine,
   pm.addPass(createPlanMemoryPass(
       {/*share=*/optimize, /*threaded=*/machine.threads > 1}));
   pm.addPass(createDeallocatePass());
+  pm.addPass(createPlaceResultsPass());
 }
 
 void cpu::buildCodegenPipeline(OpPassManager &pm, const Machine &machine) {
@@ -64,7 +65,7 @@ static void addNarrowFloatExpansion(OpPassManager &pm) {
 }
 
 void cpu::buildLLVMPipeline(OpPassManager &pm, const Machine &machine,
-                            bool optimize) {
+                            bool optimize, Threading threading) {
   pm.addPass(createOutlineLayersPass());
   pm.addPass(createConvertMathToFuncs());
   pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
@@ -74,7 +75,9 @@ void cpu::buildLLVMPipeline(OpPassManager &pm, const Machine &machine,
   pm.addPass(createLowerAffinePass());
   addNarrowFloatExpansion(pm);
   if (machine.threads > 1)
-    pm.addPass(createConvertSCFToOpenMPPass({machine.threads}));
+    pm.addPass(threading == Threading::OpenMP
+                   ? createConvertSCFToOpenMPPass({machine.threads})
+                   : createOutlineTasksPass({machine.threads}));
   pm.addPass(
       createLowerToLLVMPass({machine.triple, machine.cpu, machine.features,
                              /*approximate=*/optimize}));

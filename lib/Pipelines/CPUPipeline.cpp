@@ -30,6 +30,7 @@ void quant_ops::buildCPUKernelPipeline(OpPassManager &pm,
                                        bool shareBuffers, Report *report) {
   cpu::buildTensorPipeline(pm, machine, report);
   cpu::buildBufferPipeline(pm, machine, shareBuffers);
+  pm.addPass(cpu::createOutlineLayersPass({/*beforeLoops=*/true}));
   cpu::buildCodegenPipeline(pm, machine);
 }
 

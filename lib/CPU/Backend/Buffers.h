@@ -3,6 +3,7 @@
 #ifndef QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
 #define QUANT_OPS_LIB_CPU_BACKEND_BUFFERS_H
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Support/LLVM.h"
 #include <cstdint>
@@ -39,6 +40,15 @@ void carryByCopying(ModuleOp module);
 /// Prepares `module` for an `index` of `width` bits. Reports the first buffer
 /// or constant that does not fit, since upstream's lowering would wrap it.
 LogicalResult fitIndexWidth(ModuleOp module, unsigned width);
+
+/// The buffer of which `view` is the whole, with its elements in the same
+/// order.
+Value skipReshapes(Value view);
+
+/// Returns a detached private function that does what `op` does, and gives the
+/// values that a call must pass.
+func::FuncOp cloneIntoFunction(Operation *op,
+                               SmallVectorImpl<Value> &arguments);
 
 struct Placement {
   int64_t size;

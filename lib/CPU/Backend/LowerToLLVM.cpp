@@ -266,7 +266,9 @@ struct LowerToLLVMPass : cpu::impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     populateMathToLibmConversionPatterns(patterns);
     ConversionTarget target(getContext());
     target.markUnknownOpDynamicallyLegal([](Operation *op) {
-      return op->getName().getDialectNamespace() != "scf" &&
+      // Terminators go with their loops, which may first become other loops.
+      return (op->getName().getDialectNamespace() != "scf" ||
+              op->hasTrait<OpTrait::IsTerminator>()) &&
              !isa<math::ErfOp, math::ErfcOp, math::AcoshOp, math::AsinhOp,
                   math::AtanhOp, math::CbrtOp, math::ExpM1Op, math::Log1pOp>(
                  op);

@@ -1,6 +1,7 @@
 //===- OutlineLayers.cpp - A function for each loop nest ------------------===//
 
 #include "Analysis/Elements.h"
+#include "CPU/Backend/Buffers.h"
 #include "CPU/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -16,6 +17,8 @@ namespace mlir::quant_ops::cpu {
 
 using namespace mlir;
 using namespace mlir::quant_ops;
+
+static constexpr StringLiteral layerPrefix = "__quant_ops_layer";
 
 /// Assertions stay behind, where a failure can become a returned status.
 static bool isLayer(Operation &op) {
@@ -44,6 +47,18 @@ static void collectLayers(Operation &parent,
   }
 }
 
+/// Collects the ops that will become loop nests, unless they are in a loop.
+static void collectStructuredOps(func::FuncOp function,
+                                 SmallVectorImpl<Operation *> &layers) {
+  function.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<DestinationStyleOpInterface>(op) && isLayer(*op))
+      layers.push_back(op);
+    return isa<func::FuncOp, scf::IfOp, scf::IndexSwitchOp>(op)
+               ? WalkResult::advance()
+               : WalkResult::skip();
+  });
+}
+
 /// Whether `op` gives a value that code is better for knowing: a constant, or
 /// pure arithmetic on vectors that was hoisted out of the layer.
 static bool shouldSink(Operation *op) {
@@ -69,11 +84,10 @@ static void capture(OpBuilder &b, Value value, IRMapping &mapping,
   arguments.push_back(value);
 }
 
-/// Returns a detached function that does what `layer` does.
-static func::FuncOp cloneIntoFunction(Operation *layer,
-                                      SmallVectorImpl<Value> &arguments) {
+func::FuncOp cpu::cloneIntoFunction(Operation *layer,
+                                    SmallVectorImpl<Value> &arguments) {
   OpBuilder b(layer->getContext());
-  auto function = func::FuncOp::create(layer->getLoc(), "__quant_ops_layer",
+  auto function = func::FuncOp::create(layer->getLoc(), layerPrefix,
                                        b.getFunctionType({}, {}));
   function.setPrivate();
   function.setNoInline(true);
@@ -100,16 +114,22 @@ static size_t hashBody(func::FuncOp function) {
 
 namespace {
 struct OutlineLayersPass : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
+  using Base::Base;
+
   void runOnOperation() override {
     SmallVector<Operation *> layers;
-    for (auto function : getOperation().getOps<func::FuncOp>())
-      collectLayers(*function, layers);
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      if (beforeLoops)
+        collectStructuredOps(function, layers);
+      else if (!function.getName().starts_with(layerPrefix))
+        collectLayers(*function, layers);
+    }
 
     SymbolTable symbols(getOperation());
     std::unordered_map<size_t, SmallVector<func::FuncOp>> outlined;
     for (auto [number, layer] : llvm::enumerate(layers)) {
       SmallVector<Value> arguments;
-      func::FuncOp function = cloneIntoFunction(layer, arguments);
+      func::FuncOp function = cpu::cloneIntoFunction(layer, arguments);
       SmallVector<func::FuncOp> &similar = outlined[hashBody(function)];
       auto *same = llvm::find_if(similar, [&](func::FuncOp other) {
         return OperationEquivalence::isRegionEquivalentTo(

@@ -1,6 +1,7 @@
 //===- PlanMemory.cpp - One workspace for all buffers ---------------------===//
 
 #include "Analysis/Limits.h"
+#include "Builder/Index.h"
 #include "CPU/Backend/Buffers.h"
 #include "CPU/Passes.h"
 #include "Eval/HostTensor.h"
@@ -23,12 +24,16 @@ using namespace mlir::quant_ops;
 // Results
 //===----------------------------------------------------------------------===//
 
+Value cpu::skipReshapes(Value view) {
+  while (isa_and_nonnull<memref::CastOp, memref::ExpandShapeOp,
+                         memref::CollapseShapeOp>(view.getDefiningOp()))
+    view = view.getDefiningOp()->getOperand(0);
+  return view;
+}
+
 /// Returns the allocation of which `value` is the whole, in the same order.
 static memref::AllocOp findAllocation(Value value) {
-  while (isa_and_nonnull<memref::CastOp, memref::ExpandShapeOp,
-                         memref::CollapseShapeOp>(value.getDefiningOp()))
-    value = value.getDefiningOp()->getOperand(0);
-  auto alloc = value.getDefiningOp<memref::AllocOp>();
+  auto alloc = cpu::skipReshapes(value).getDefiningOp<memref::AllocOp>();
   return alloc && cpu::isStaticAndDense(alloc.getType()) ? alloc : nullptr;
 }
 
@@ -145,11 +150,19 @@ static Times getTimes(func::FuncOp function) {
   return times;
 }
 
+/// The type with 1 for each dynamic size.
+static MemRefType getUnitType(MemRefType type) {
+  auto shape = llvm::to_vector(type.getShape());
+  llvm::replace(shape, ShapedType::kDynamic, int64_t(1));
+  return MemRefType::Builder(type).setShape(shape);
+}
+
 static cpu::Placement getLifetime(memref::AllocOp alloc,
                                   ArrayRef<Operation *> users,
                                   const Times &times) {
-  auto size = static_cast<int64_t>(
-      llvm::alignTo(getTotalBytes(alloc.getType()), cpu::bufferAlignment));
+  auto size = static_cast<int64_t>(getTotalBytes(getUnitType(alloc.getType())));
+  if (alloc.getType().hasStaticShape())
+    size = llvm::alignTo(size, cpu::bufferAlignment);
   cpu::Placement buffer{size, /*first=*/~0U, /*last=*/0};
   for (Operation *user : users) {
     // A use in a loop that the buffer is older than lasts as long as the loop.
@@ -166,32 +179,88 @@ static cpu::Placement getLifetime(memref::AllocOp alloc,
 }
 
 namespace {
-/// The buffers of a function that can be in its workspace, and where.
-struct WorkspaceLayout {
-  WorkspaceLayout() = default;
-  WorkspaceLayout(func::FuncOp function, bool threaded);
+/// Buffers whose sizes are multiples of the same dynamic sizes, or static. They
+/// are placed once, in bytes for each unit of those sizes.
+struct Arena {
+  /// Makes each buffer a view of `bytes`, which has room for `units`.
+  void replaceBuffers(Value bytes, OpFoldResult units);
+  /// Allocates an arena of dynamic size, before its first buffer.
+  void allocate();
 
   SmallVector<memref::AllocOp> allocs;
   SmallVector<cpu::Placement> placements;
-  int64_t size = 0;
 };
+
+/// The arenas of a function, by their blocks and dynamic sizes. The workspace
+/// has neither.
+using Arenas = llvm::MapVector<SmallVector<const void *>, Arena,
+                               std::map<SmallVector<const void *>, unsigned>>;
 } // namespace
 
-WorkspaceLayout::WorkspaceLayout(func::FuncOp function, bool threaded) {
+void Arena::replaceBuffers(Value bytes, OpFoldResult units) {
+  for (auto [alloc, placement] : llvm::zip_equal(allocs, placements)) {
+    ImplicitLocOpBuilder b(alloc.getLoc(), alloc);
+    Value offset = (Index(b, units) * placement.offset).get(b);
+    alloc.replaceAllUsesWith(memref::ViewOp::create(b, alloc.getType(), bytes,
+                                                    offset,
+                                                    alloc.getDynamicSizes())
+                                 .getResult());
+    alloc.erase();
+  }
+}
+
+void Arena::allocate() {
+  int64_t size = cpu::assignOffsets(placements);
+  if (allocs.size() == 1 || static_cast<uint64_t>(size) > limits::maxBytes)
+    return;
+  ImplicitLocOpBuilder b(allocs[0].getLoc(), allocs[0]);
+  SmallVector<Index> sizes =
+      getIndices(b, getAsOpFoldResult(allocs[0].getDynamicSizes()));
+  // With a multiple of this many units, each buffer is aligned.
+  int64_t multiple = 1;
+  for (const cpu::Placement &placement : placements)
+    while (placement.offset * multiple % cpu::bufferAlignment != 0)
+      multiple *= 2;
+  if (multiple > 1) {
+    // A size that wraps around stays as it is, and is too large.
+    sizes.back() = sizes.back().roundUp(multiple).max(sizes.back());
+  }
+  SmallVector<int64_t> shape(sizes.size(), ShapedType::kDynamic);
+  shape.push_back(size);
+  Value bytes = memref::AllocOp::create(
+      b, MemRefType::get(shape, b.getI8Type()), getValues(b, sizes),
+      b.getI64IntegerAttr(cpu::bufferAlignment));
+  auto all = llvm::to_vector_of<int64_t, 2>(llvm::seq(shape.size()));
+  bytes = memref::CollapseShapeOp::create(b, bytes,
+                                          ArrayRef<ReassociationIndices>(all));
+  replaceBuffers(bytes, getProduct(sizes).getFoldResult(b));
+}
+
+static Arenas findArenas(func::FuncOp function, bool threaded) {
+  Arenas arenas;
   Times times = getTimes(function);
   BufferViewFlowAnalysis aliases(function);
   function.walk([&](memref::AllocOp alloc) {
-    if (!cpu::isStaticAndDense(alloc.getType()))
+    if (!cpu::isStaticAndDense(getUnitType(alloc.getType())))
       return;
     SmallVector<Operation *> users;
     for (Value alias : aliases.resolve(alloc))
       llvm::append_range(users, alias.getUsers());
     if (users.empty() || !canHaveFixedPlace(alloc, users, threaded))
       return;
-    allocs.push_back(alloc);
-    placements.push_back(getLifetime(alloc, users, times));
+    SmallVector<const void *> key;
+    for (Value size : alloc.getDynamicSizes())
+      key.push_back(size.getAsOpaquePointer());
+    if (!key.empty()) {
+      if (llvm::any_of(
+              users, std::mem_fn(&Operation::hasTrait<OpTrait::IsTerminator>)))
+        return;
+      key.push_back(alloc->getBlock());
+    }
+    arenas[key].allocs.push_back(alloc);
+    arenas[key].placements.push_back(getLifetime(alloc, users, times));
   });
-  size = cpu::assignOffsets(placements);
+  return arenas;
 }
 
 static bool isStructured(func::FuncOp function) {
@@ -205,31 +274,29 @@ static LogicalResult planMemory(func::FuncOp function,
                                 bool callerProvides) {
   if (callerProvides && isStructured(function))
     moveStaticResultsToArguments(function);
-  WorkspaceLayout layout = options.share && isStructured(function)
-                               ? WorkspaceLayout(function, options.threaded)
-                               : WorkspaceLayout();
-  if (layout.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
+  Arenas arenas;
+  if (options.share && isStructured(function))
+    arenas = findArenas(function, options.threaded);
+  for (auto &[key, arena] : arenas)
+    if (!key.empty())
+      arena.allocate();
+  Arena &fixed = arenas[{}];
+  if (fixed.allocs.empty() && !function->hasAttr(cpu::entryAttrName))
     return success();
-  if (static_cast<uint64_t>(layout.size) > limits::maxBytes)
+  int64_t size = cpu::assignOffsets(fixed.placements);
+  if (static_cast<uint64_t>(size) > limits::maxBytes)
     return emitError(function.getLoc())
-           << "the workspace (" << layout.size
-           << " bytes) is over the limit of " << limits::maxBytes;
+           << "the workspace (" << size << " bytes) is over the limit of "
+           << limits::maxBytes;
 
-  IRRewriter rewriter(&function.front().front());
-  auto type = MemRefType::get({layout.size}, rewriter.getI8Type());
-  Value workspace = callerProvides
-                        ? appendArgument(function, type)
-                        : memref::AllocOp::create(
-                              rewriter, function.getLoc(), type,
-                              rewriter.getI64IntegerAttr(cpu::bufferAlignment));
-  for (auto [alloc, placement] :
-       llvm::zip_equal(layout.allocs, layout.placements)) {
-    rewriter.setInsertionPoint(alloc);
-    Value offset = arith::ConstantIndexOp::create(rewriter, alloc.getLoc(),
-                                                  placement.offset);
-    rewriter.replaceOpWithNewOp<memref::ViewOp>(
-        alloc, alloc.getType(), workspace, offset, ValueRange());
-  }
+  OpBuilder b(&function.front().front());
+  auto type = MemRefType::get({size}, b.getI8Type());
+  Value workspace =
+      callerProvides
+          ? appendArgument(function, type)
+          : memref::AllocOp::create(b, function.getLoc(), type,
+                                    b.getI64IntegerAttr(cpu::bufferAlignment));
+  fixed.replaceBuffers(workspace, b.getIndexAttr(1));
   return success();
 }
 

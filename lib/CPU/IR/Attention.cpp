@@ -62,6 +62,8 @@ LogicalResult AttentionOp::verifyRegions() {
   types.append(shape.size(), b.getIndexType());
   for (Value extra : getExtras())
     types.push_back(getElementTypeOrSelf(extra));
+  if (getRoundsWeights())
+    types.push_back(b.getF32Type());
   Block &body = getScore().front();
   if (!llvm::equal(body.getArgumentTypes(), types) ||
       !isa<YieldOp>(body.back()) ||
@@ -71,5 +73,7 @@ LogicalResult AttentionOp::verifyRegions() {
                          << ") must be a product, its indices and an element "
                             "of each extra ("
                          << types << "), and it must yield an f32";
+  if (bool(cast<YieldOp>(body.back()).getWeight()) != getRoundsWeights())
+    return emitOpError("must yield a weight just if it rounds them");
   return success();
 }

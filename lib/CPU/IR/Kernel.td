@@ -176,7 +176,10 @@ def QuantCPU_AttentionOp : Op<QuantCPU_Dialect, "attention", [
     The region computes `score` from a product, its indices, and an element of each
     of `extras`. With `zero_nan_weights`, a weight that is NaN counts as 0, as all
     are in a row whose scores are all -infinity. A value whose weight is 0 may not
-    be read.
+    be read. With `rounds_weights`, the region also takes a weight, and yields what
+    stands in for that too. Upstream's deallocation would refuse a second region.
+
+    The scores of `block_keys` keys are kept at a time.
 
     Bufferization allocates `scratch`, with a first dimension for each worker.
   }];
@@ -184,14 +187,17 @@ def QuantCPU_AttentionOp : Op<QuantCPU_Dialect, "attention", [
     QuantCPU_Floats:$query, QuantCPU_Floats:$keys, QuantCPU_Floats:$values,
     Variadic<QuantCPU_Shaped>:$extras, Index:$key_count, QuantCPU_Floats:$init,
     Optional<AnyStaticShapeMemRef>:$scratch, AffineMapArrayAttr:$maps,
-    I64Prop:$depth, UnitProp:$zero_nan_weights, StringProp:$target_name,
+    I64Prop:$depth, DefaultValuedProp<I64Prop, "48">:$block_keys,
+    UnitProp:$zero_nan_weights, UnitProp:$rounds_weights, StringProp:$target_name,
     TypeAttrOf<AnyStaticShapeMemRef>:$scratch_type);
   let results = (outs Optional<AnyRankedTensor>:$result);
   let regions = (region SizedRegion<1>:$score);
 
   let assemblyFormat = [{
     `target` `(` $target_name `)` `depth` `(` $depth `)`
-    `key_count` `(` $key_count `)` oilist(`zero_nan_weights` $zero_nan_weights)
+    `key_count` `(` $key_count `)`
+    oilist(`block_keys` `(` $block_keys `)` | `zero_nan_weights` $zero_nan_weights |
+           `rounds_weights` $rounds_weights)
     `\n` ` ` ` ` `ins` `(` $query `,` $keys `,` $values `:`
                            type($query) `,` type($keys) `,` type($values) `)`
     (`extras` `(` $extras^ `:` type($extras) `)`)? `maps` `(` $maps `)`
@@ -214,8 +220,11 @@ def QuantCPU_AttentionOp : Op<QuantCPU_Dialect, "attention", [
 def QuantCPU_YieldOp : Op<QuantCPU_Dialect, "yield", [
     Pure, Terminator, ParentOneOf<["KernelOp", "AttentionOp"]>]> {
   let summary = "Gives an element of a kernel's result, or a score";
-  let arguments = (ins AnyType:$value);
-  let assemblyFormat = "$value attr-dict `:` type($value)";
+  let arguments = (ins AnyType:$value, Optional<F32>:$weight);
+  let assemblyFormat = "$value (`,` $weight^)? attr-dict `:` type($value)";
+  let builders = [OpBuilder<(ins "Value":$value), [{
+    build($_builder, $_state, value, Value());
+  }]>];
 }
 
 #endif // QUANT_OPS_LIB_CPU_IR_KERNEL_TD

@@ -187,6 +187,24 @@ ParameterSpreader::spreadCodes(Value parameter) const {
   return BlockParameter{{spread(codes), scales}, {getSpan(), span}, codeType};
 }
 
+/// The scales of a model that was trained in bf16 often still fit that type,
+/// which saves a tenth of the bytes that a product with 4-bit weights reads.
+static Value narrowIfExact(ImplicitLocOpBuilder &b, Value parameter) {
+  std::optional<ConstantData> data = ConstantData::get(parameter);
+  constexpr unsigned kDropped = 16;
+  if (!data || data->isSplat() || !getElementTypeOrSelf(parameter).isF32() ||
+      llvm::any_of(llvm::seq(data->size()), [&](int64_t i) {
+        return llvm::countr_zero(data->getBits(i)) < int(kDropped);
+      }))
+    return parameter;
+  return mapElements(b, parameter, [&](ValueRange x) -> Value {
+    Value bits = arith::BitcastOp::create(b, b.getI32Type(), x[0]);
+    bits = withConstant<arith::ShRUIOp>(b, bits, kDropped);
+    return arith::BitcastOp::create(b, b.getBF16Type(),
+                                    resizeInteger(b, bits, b.getI16Type()));
+  });
+}
+
 /// Builds the zero points less `bias`, in the narrowest type that holds them.
 static Value rebaseZeroPoints(ImplicitLocOpBuilder &b, const Operand &weight,
                               Value zeroPoints, int64_t bias,
@@ -239,8 +257,9 @@ Weights cpu::encodeWeights(ImplicitLocOpBuilder &b, const Product &product,
     if (std::optional<BlockParameter> codes = spreader.spreadCodes(parameter))
       return *codes;
     weights.hasComputedParameters |= isDequantized(parameter);
-    return {
-        {spreader.spread(parameter)}, {spreader.getSpan()}, /*codeType=*/{}};
+    return {{spreader.spread(narrowIfExact(b, parameter))},
+            {spreader.getSpan()},
+            /*codeType=*/{}};
   };
   if (problem.hasScales)
     weights.scales = encode(weight.scale);

@@ -3,6 +3,7 @@
 #include "CPU/Kernels/Microkernel.h"
 
 #include "CPU/Kernels/CostModel.h"
+#include "CPU/Target/Intrinsics.h"
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -252,14 +253,16 @@ void Microkernel::multiplyPanels(const Operands &operands, Index rows,
                         kernel.scratch.back().at(operands.worker));
     Index done = 0;
     for (int64_t height : heights) {
-      // With dynamic rows, a low tile may be the only one.
-      bool isAlone = !isStatic && height < op.getTileRows();
-      int64_t tiles = isAlone ? 1 : op.getTaskRows() / op.getTileRows();
+      // With dynamic rows, a task may have few tiles, or a low one alone.
+      int64_t tiles = op.getTaskRows() / op.getTileRows();
+      if (!isStatic)
+        tiles = std::min<int64_t>(tiles, height < op.getTileRows() ? 1 : 2);
       auto computeAt = [&](Index row) {
+        Index number = (operands.rowsBefore + row) / op.getTileRows();
         computeTile({weights, height, operands.input + row * rowStride,
                      operands.sums + row * sumStride + i * width,
                      operands.firstRow + row,
-                     (operands.rowsBefore + row) / op.getTileRows(),
+                     isStatic ? number : number % tiles,
                      predecodes ? 0 : tiles});
       };
       Index begin = std::exchange(done, done + (rows - done) / height * height);
@@ -304,5 +307,11 @@ void Microkernel::multiply(const Operands &operands, Index rows,
     multiplyPanels(operands, rows, columns, {2, 1}, /*predecodes=*/false,
                    /*isStatic=*/false);
   };
-  b.ifBelow(totalRows, kFewRows + 1, multiplyFew, multiplyMany);
+  // Unless LLVM takes few rows for rare, it keeps their constants for decoding
+  // in registers that a whole tile needs.
+  Value isFew = compareWithConstant(b, arith::CmpIPredicate::ule,
+                                    totalRows.get(b), kFewRows);
+  b.ifTrue(callIntrinsic(b, "llvm.expect", isFew.getType(),
+                         {isFew, createZero(b, isFew.getType())}),
+           multiplyFew, multiplyMany);
 }

@@ -164,6 +164,16 @@ static void absorb(KernelOp kernel, GenericOp user) {
   user.erase();
 }
 
+/// Starts from the last kernel, so that the sum of two branches joins the later
+/// one.
+static void extendEpilogues(Operation *root) {
+  SmallVector<KernelOp> kernels;
+  root->walk([&](KernelOp kernel) { kernels.push_back(kernel); });
+  for (KernelOp kernel : llvm::reverse(kernels))
+    while (GenericOp user = findEpilogueUser(kernel))
+      absorb(kernel, user);
+}
+
 namespace {
 struct Fuse : cpu::impl::FusePassBase<Fuse> {
   void runOnOperation() override {
@@ -174,15 +184,10 @@ struct Fuse : cpu::impl::FusePassBase<Fuse> {
       return (!producer || isCheapExpansion(producer)) && isWorthFusing(use);
     });
 
-    // Start from the last kernel, so that the sum of two branches joins the
-    // later one.
-    SmallVector<KernelOp> kernels;
-    root->walk([&](KernelOp kernel) { kernels.push_back(kernel); });
-    for (KernelOp kernel : llvm::reverse(kernels))
-      while (GenericOp user = findEpilogueUser(kernel))
-        absorb(kernel, user);
-
+    extendEpilogues(root);
     (void)fuseGenerics(root, isWorthFusing);
+    // The users of a result, as in `x * sigmoid(x)`, may now be one op.
+    extendEpilogues(root);
   }
 };
 } // namespace

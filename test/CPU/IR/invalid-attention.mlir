@@ -87,3 +87,18 @@ func.func @region(%x: tensor<4x8xf32>, %y: tensor<4x8xf32>, %count: index) {
   } -> tensor<4x8xf32>
   return
 }
+
+// -----
+
+#q = affine_map<(s, t, c) -> (s, c)>
+#k = affine_map<(s, t, c) -> (t, c)>
+func.func @rounding(%x: tensor<4x8xf32>, %y: tensor<4x8xf32>, %count: index) {
+  // expected-error @+1 {{must yield a weight just if it rounds them}}
+  %0 = quant_cpu.attention target("avx2") depth(8) key_count(%count)
+    ins(%x, %x, %x : tensor<4x8xf32>, tensor<4x8xf32>, tensor<4x8xf32>) maps([#q, #k, #k])
+    scratch_type(memref<1x2048xf32>) outs(%y : tensor<4x8xf32>) {
+  ^bb0(%product: f32, %s: index, %t: index):
+    quant_cpu.yield %product, %product : f32
+  } -> tensor<4x8xf32>
+  return
+}

@@ -14,7 +14,7 @@ using namespace mlir::quant_ops::cpu;
 using arith::CmpFPredicate;
 
 AttentionLayout::AttentionLayout(const Target &target, int64_t depth,
-                                 int64_t columns)
+                                 int64_t columns, int64_t blockKeys)
     : registers(target.tileRows * target.tileVectors),
       tileRows(kRowVectors * target.lanes),
       tileHeight(registers / kRowVectors) {
@@ -25,15 +25,15 @@ AttentionLayout::AttentionLayout(const Target &target, int64_t depth,
   totals = maxima + kMaxSharingHeads * target.lanes;
   // The last tile of keys may start before its block.
   scores = totals + kMaxSharingHeads * target.lanes + tileHeight * tileRows;
-  size = scores + (kBlockKeys + target.lanes) * tileRows;
+  size = scores + (blockKeys + target.lanes) * tileRows;
 }
 
 AttentionEmitter::AttentionEmitter(VectorBuilder &b, AttentionOp op)
     : b(b), op(op), lanes(b.target.lanes), depth(op.getDepth()),
       columns(op.getInit().getType().getShape().back()),
-      layout(b.target, depth, columns), rowLoop(op.getNumLoops() - 3),
-      keyLoop(rowLoop + 1), channelLoop(rowLoop + 2),
-      scratch(b, op.getScratch()),
+      layout(b.target, depth, columns, op.getBlockKeys()),
+      rowLoop(op.getNumLoops() - 3), keyLoop(rowLoop + 1),
+      channelLoop(rowLoop + 2), scratch(b, op.getScratch()),
       keyCount(b, getAsOpFoldResult(op.getKeyCount())) {
   auto maps = llvm::to_vector(op.getMaps().getAsValueRange<AffineMapAttr>());
   query = {{b, op.getQuery()}, maps[0]};
@@ -59,7 +59,7 @@ void AttentionEmitter::forTasks(ArrayRef<Index> counts,
 }
 
 void AttentionEmitter::forBlocks(function_ref<void(Index, Index)> body) {
-  constexpr int64_t size = AttentionLayout::kBlockKeys;
+  int64_t size = op.getBlockKeys();
   b.forRange(0, keyCount, size,
              [&](Index first) { body(first, (keyCount - first).min(size)); });
 }
@@ -73,8 +73,10 @@ BodyVectorizer AttentionEmitter::runRegion(Value products,
   vectorizer.bind(body.getArgument(0), products);
   for (unsigned i = 0; i < channelLoop; ++i)
     vectorizer.bindIndex(body.getArgument(1 + i), position[i], i == loop);
+  if (op.getRoundsWeights())
+    vectorizer.bind(body.getArguments().back(), products);
   for (auto [argument, extra] :
-       llvm::zip_equal(body.getArguments().take_back(extras.size()), extras))
+       llvm::zip(body.getArguments().drop_front(1 + channelLoop), extras))
     vectorizer.bindLoad(argument, extra, extra.locate(position),
                         extra.getStep(loop));
   vectorizer.run(body);
@@ -151,7 +153,23 @@ AttentionEmitter::Update AttentionEmitter::weigh(Index base, int64_t state,
   return update;
 }
 
+void AttentionEmitter::round(Index weights, int64_t stride, Index count,
+                             Value totals) {
+  Value rounded = cast<YieldOp>(op.getScore().front().back()).getWeight();
+  Value factor = arith::DivFOp::create(b, getConstant(1, lanes), totals);
+  b.forEach(count, [&](Index i) {
+    Index at = weights + i * stride;
+    Value weight = arith::MulFOp::create(b, scratch.load(at, lanes), factor);
+    // The code for the score is dead here, so any position will do.
+    scratch.store(runRegion(weight, Position(op.getNumLoops()), channelLoop)
+                      .getVector(rounded),
+                  at);
+  });
+}
+
 Value AttentionEmitter::divide(Value sums, Value totals) {
+  if (op.getRoundsWeights())
+    return sums;
   Value quotient = arith::DivFOp::create(b, sums, totals);
   if (!op.getZeroNanWeights())
     return quotient;

@@ -11,6 +11,10 @@
 // result is sums / total. Keys and values are read where they are, so a token
 // that is added to a cache costs one pass over it.
 //
+// A weight that is rounded must first be divided by the final total, so that
+// takes two passes. Blocks are then long, and the scores of a single one are
+// computed only once.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef QUANT_OPS_LIB_CPU_KERNELS_ATTENTION_ATTENTION_H
@@ -23,7 +27,8 @@ namespace mlir::quant_ops::cpu {
 
 /// The sizes of the tiles, and where a worker keeps what in its scratch.
 struct AttentionLayout {
-  AttentionLayout(const Target &target, int64_t depth, int64_t columns);
+  AttentionLayout(const Target &target, int64_t depth, int64_t columns,
+                  int64_t blockKeys);
 
   /// With many rows, a tile has this many vectors of them.
   static constexpr int64_t kRowVectors = 2;
@@ -31,6 +36,14 @@ struct AttentionLayout {
   static constexpr int64_t kMaxSharingHeads = 4;
   /// The keys of a block stay in the first-level cache, with their values.
   static constexpr int64_t kBlockKeys = 48;
+  /// The keys of a block whose scores wait in the second-level cache.
+  static int64_t getKeptKeys(Index keyCount) {
+    return *Index(keyCount.getStatic().value_or(INT32_MAX))
+                .min(32 * kBlockKeys)
+                .max(1)
+                .roundUp(kBlockKeys)
+                .getStatic();
+  }
 
   /// The vectors of sums that fit the registers, and the keys or the columns
   /// that this makes in a tile of `tileRows` rows.
@@ -59,7 +72,8 @@ public:
   /// Runs `body` on the first key and the number of keys of each block.
   void forBlocks(function_ref<void(Index first, Index count)> body);
 
-  /// Runs the op's region on `products`, which lie along `loop`.
+  /// Runs the op's region on `products`, which lie along `loop`. The same
+  /// values stand for any weights.
   BodyVectorizer runRegion(Value products, const Position &position,
                            unsigned loop);
   Value computeScores(Value products, const Position &position, unsigned loop);
@@ -79,6 +93,12 @@ public:
                Index count, bool isOneRow);
   /// Whether a score that is `distance` from the maximum has no weight.
   Value isNegligible(Value distance);
+  /// Runs `body` if the scores of a block have been overwritten by the next.
+  void ifManyBlocks(function_ref<void()> body) {
+    b.ifBelow(op.getBlockKeys(), keyCount, body);
+  }
+  /// Divides the weights that `weigh` has left by `totals`, and rounds them.
+  void round(Index weights, int64_t stride, Index count, Value totals);
   Value divide(Value sums, Value totals);
 
   /// Adds to a tile of `sums` the products of a scalar for each of its `height`

@@ -26,15 +26,17 @@ struct HeadGroup {
   AttentionEmitter::Position at(Index head, Index key = 0) const;
   /// The scores of a head are followed by room for one more vector.
   Index locateScores(Index head) const {
-    return base + head * (AttentionLayout::kBlockKeys + a.lanes) +
-           a.layout.scores;
+    return base + head * (a.op.getBlockKeys() + a.lanes) + a.layout.scores;
   }
   Index locateSums(Index head) const {
     return base + head * a.columns + a.layout.sums;
   }
   Value multiplyKeys(Index head, Index first, int64_t count);
   void addValues(Index first, Index count, ArrayRef<Value> shrinks);
-  void addBlock(Index first, Index count);
+  /// Returns what each head's sums must shrink by.
+  SmallVector<Value> weighBlock(Index first, Index count);
+  Value sumTotal(Index head);
+  void addRoundedBlocks();
   void storeResult(Index head);
 
   AttentionEmitter &a;
@@ -129,7 +131,7 @@ void HeadGroup::addValues(Index first, Index count, ArrayRef<Value> shrinks) {
   });
 }
 
-void HeadGroup::addBlock(Index first, Index count) {
+SmallVector<Value> HeadGroup::weighBlock(Index first, Index count) {
   b.forVectors(count, std::gcd(a.depth, a.lanes), [&](Index i, int64_t width) {
     b.forEach(heads, [&](Index head) {
       Value products = multiplyKeys(head, first + i, width);
@@ -137,22 +139,39 @@ void HeadGroup::addBlock(Index first, Index count) {
                       locateScores(head) + i);
     });
   });
-  auto shrinks =
-      llvm::map_to_vector(llvm::seq(heads), [&](int64_t head) -> Value {
-        a.scratch.store(a.getConstant(-INFINITY, a.lanes),
-                        locateScores(head) + count);
-        AttentionEmitter::Update update =
-            a.weigh(base, head, locateScores(head), a.lanes,
-                    count.ceilDiv(a.lanes), /*isOneRow=*/true);
-        return vector::ExtractOp::create(b, update.shrink, 0);
-      });
-  addValues(first, count, shrinks);
+  return llvm::map_to_vector(llvm::seq(heads), [&](int64_t head) -> Value {
+    a.scratch.store(a.getConstant(-INFINITY, a.lanes),
+                    locateScores(head) + count);
+    AttentionEmitter::Update update =
+        a.weigh(base, head, locateScores(head), a.lanes, count.ceilDiv(a.lanes),
+                /*isOneRow=*/true);
+    return vector::ExtractOp::create(b, update.shrink, 0);
+  });
+}
+
+Value HeadGroup::sumTotal(Index head) {
+  return vector::ReductionOp::create(
+      b, vector::CombiningKind::ADD,
+      a.scratch.load(base + head * a.lanes + a.layout.totals, a.lanes));
+}
+
+void HeadGroup::addRoundedBlocks() {
+  a.forBlocks([&](Index first, Index count) { weighBlock(first, count); });
+  auto totals = llvm::map_to_vector(llvm::seq(heads), [&](int64_t head) {
+    return b.splat(sumTotal(head), a.lanes);
+  });
+  a.forBlocks([&](Index first, Index count) {
+    a.ifManyBlocks([&] { weighBlock(first, count); });
+    for (int64_t head = 0; head < heads; ++head)
+      a.round(locateScores(head), a.lanes, count.ceilDiv(a.lanes),
+              totals[head]);
+    addValues(first, count,
+              SmallVector<Value>(heads, createFloat(b, b.getF32Type(), 1)));
+  });
 }
 
 void HeadGroup::storeResult(Index head) {
-  Value total = vector::ReductionOp::create(
-      b, vector::CombiningKind::ADD,
-      a.scratch.load(base + head * a.lanes + a.layout.totals, a.lanes));
+  Value total = sumTotal(head);
   // A sum over no keys is 0.
   Value isEmpty =
       compareWithConstant(b, arith::CmpIPredicate::eq, a.keyCount.get(b), 0);
@@ -175,7 +194,13 @@ void HeadGroup::emit() {
     });
   });
   a.clear(base, heads, heads * a.columns);
-  a.forBlocks([&](Index first, Index count) { addBlock(first, count); });
+  if (a.op.getRoundsWeights()) {
+    addRoundedBlocks();
+  } else {
+    a.forBlocks([&](Index first, Index count) {
+      addValues(first, count, weighBlock(first, count));
+    });
+  }
   b.forEach(heads, [&](Index head) { storeResult(head); });
 }
 

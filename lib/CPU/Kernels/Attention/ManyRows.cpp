@@ -55,7 +55,9 @@ private:
   Index countAttended(Index first, Index count);
   void computeScores(Index first, Index count);
   void addValues(Index first, Index count, ArrayRef<Value> shrinks);
+  SmallVector<AttentionEmitter::Update> weighBlock(Index first, Index count);
   void addBlock(Index first, Index count);
+  void addRoundedBlocks();
   void storeResult(Index skipped);
 
   AttentionEmitter &a;
@@ -228,19 +230,39 @@ void RowTile::addValues(Index first, Index count, ArrayRef<Value> shrinks) {
   b.forRange(split, a.columns, low, [&](Index i) { addTile(i, low); });
 }
 
-void RowTile::addBlock(Index first, Index count) {
+SmallVector<AttentionEmitter::Update> RowTile::weighBlock(Index first,
+                                                          Index count) {
   computeScores(first, count);
+  return llvm::map_to_vector(llvm::seq(kVectors), [&](int64_t vector) {
+    return a.weigh(base, vector, locate(layout.scores, 0, vector),
+                   layout.tileRows, count, /*isOneRow=*/false);
+  });
+}
+
+void RowTile::addBlock(Index first, Index count) {
   SmallVector<Value> shrinks, hasWeight;
-  for (int64_t vector = 0; vector < kVectors; ++vector) {
-    AttentionEmitter::Update update =
-        a.weigh(base, vector, locate(layout.scores, 0, vector), layout.tileRows,
-                count, /*isOneRow=*/false);
+  for (AttentionEmitter::Update update : weighBlock(first, count)) {
     shrinks.push_back(update.shrink);
     hasWeight.push_back(arith::CmpFOp::create(
         b, arith::CmpFPredicate::UNE, update.added, a.getConstant(0, a.lanes)));
   }
   // A mask that is added to the scores shows only now.
   b.ifTrue(isAny(hasWeight), [&] { addValues(first, count, shrinks); });
+}
+
+void RowTile::addRoundedBlocks() {
+  a.forBlocks([&](Index first, Index count) { weighBlock(first, count); });
+  auto totals = llvm::map_to_vector(llvm::seq(kVectors), [&](int64_t vector) {
+    return a.scratch.load(locate(layout.totals, 0, vector), a.lanes);
+  });
+  a.forBlocks([&](Index first, Index count) {
+    a.ifManyBlocks([&] { weighBlock(first, count); });
+    for (int64_t vector = 0; vector < kVectors; ++vector)
+      a.round(locate(layout.scores, 0, vector), layout.tileRows, count,
+              totals[vector]);
+    addValues(first, count,
+              SmallVector<Value>(kVectors, a.getConstant(1, a.lanes)));
+  });
 }
 
 void RowTile::storeResult(Index skipped) {
@@ -269,10 +291,14 @@ void RowTile::storeResult(Index skipped) {
 void RowTile::emit(Index skipped) {
   transposeQuery();
   a.clear(base, kVectors, a.columns * layout.tileRows);
-  a.forBlocks([&](Index first, Index all) {
-    Index count = countAttended(first, all);
-    b.ifBelow(0, count, [&] { addBlock(first, count); });
-  });
+  if (a.op.getRoundsWeights()) {
+    addRoundedBlocks();
+  } else {
+    a.forBlocks([&](Index first, Index all) {
+      Index count = countAttended(first, all);
+      b.ifBelow(0, count, [&] { addBlock(first, count); });
+    });
+  }
   storeResult(skipped);
 }
 

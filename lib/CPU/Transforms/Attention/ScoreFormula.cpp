@@ -64,14 +64,15 @@ static bool hasFormula(Operation *op) {
          });
 }
 
-/// Returns the nearest matmul that `scores` is computed from, or null.
-static MatmulOp findProduct(Value scores) {
+/// Returns the nearest result of such an op that `scores` is computed from, or
+/// null.
+static Value findStart(Value scores, function_ref<bool(Operation *)> isStart) {
   SetVector<Value> queue;
   queue.insert(scores);
   for (size_t i = 0; i < std::min(queue.size(), kMaxTensorOps); ++i) {
     Operation *op = queue[i].getDefiningOp();
-    if (isPlainMatmul(op))
-      return cast<MatmulOp>(op);
+    if (op && isStart(op))
+      return queue[i];
     if (!op || !(isReshape(op) || hasFormula(op)))
       continue;
     auto structured = dyn_cast<linalg::LinalgOp>(op);
@@ -83,25 +84,41 @@ static MatmulOp findProduct(Value scores) {
   return {};
 }
 
-/// Collects the tensors that follow from `product`. It fails unless all of them
-/// lead only to the weights of `consumer`.
-static LogicalResult collectScores(MatmulOp product, MatmulOp consumer,
-                                   SetVector<Value> &scores) {
+MatmulOp cpu::followScores(MatmulOp product, SetVector<Value> &scores) {
+  MatmulOp consumer;
   scores.insert(product->getResult(0));
   for (size_t i = 0; i < scores.size(); ++i) {
     for (OpOperand &use : scores[i].getUses()) {
       Operation *user = use.getOwner();
-      if (isa<tensor::DimOp>(user) ||
-          (user == consumer && use.getOperandNumber() == 0))
+      if (isa<tensor::DimOp>(user))
         continue;
+      if (isa<MatmulOp>(user) && use.getOperandNumber() == 0 && !consumer) {
+        consumer = cast<MatmulOp>(user);
+        continue;
+      }
       if (scores.size() > kMaxTensorOps ||
-          !(isa<linalg::LinalgOp, linalg::SoftmaxOp>(user) || isReshape(user) ||
-            isArithmetic(user)))
-        return failure();
+          !(isa<linalg::LinalgOp, linalg::SoftmaxOp, DequantizeOp, IntReprOp,
+                MakePerTensorOp, QuantizeOp, RequantizeOp>(user) ||
+            isReshape(user) || isArithmetic(user)))
+        return {};
       scores.insert_range(user->getResults());
     }
   }
-  return success();
+  return consumer;
+}
+
+unsigned cpu::getRhsDim(MatmulOp op, bool isSummed) {
+  return getShapeOf(op.getRhs()).size() -
+         (op.getTransposeB() == isSummed ? 1 : 2);
+}
+
+bool cpu::hasShortHeads(MatmulOp first, MatmulOp second) {
+  // With more, a tile would not stay in the first-level cache.
+  constexpr int64_t kMaxChannels = 512;
+  int64_t depth = getShapeOf(first.getRhs())[getRhsDim(first, true)];
+  int64_t columns = getShapeOf(second->getResult(0)).back();
+  return std::min(depth, columns) > 0 &&
+         std::max(depth, columns) <= kMaxChannels;
 }
 
 namespace {
@@ -119,7 +136,7 @@ public:
 
   LogicalResult finish(Element element) {
     YieldOp::create(b, get(element));
-    return success(isComplete && formula.productMap);
+    return success(isComplete && formula.start.map);
   }
 
 private:
@@ -178,8 +195,8 @@ Value FormulaBuilder::inlineBody(linalg::LinalgOp op, AffineMap loops) {
 
 Value FormulaBuilder::build(Element element) {
   Operation *op = element.value.getDefiningOp();
-  if (op == formula.product && !formula.productMap) {
-    formula.productMap = element.map;
+  if (element.value == formula.start.value && !formula.start.map) {
+    formula.start.map = element.map;
     return formula.body->getArgument(0);
   }
   if (TypedAttr constant = getSplatConstant(element.value))
@@ -209,15 +226,16 @@ Value FormulaBuilder::build(Element element) {
   return inlineBody(structured, loops);
 }
 
-std::optional<ScoreFormula> ScoreFormula::match(Element scores,
-                                                MatmulOp consumer) {
+std::optional<ScoreFormula>
+ScoreFormula::match(Element element, function_ref<bool(Operation *)> isStart,
+                    const SetVector<Value> &scores) {
   ScoreFormula formula;
-  SetVector<Value> tensors;
-  if (!scores.isTensor() || !(formula.product = findProduct(scores.value)) ||
-      failed(collectScores(formula.product, consumer, tensors)) ||
-      failed(FormulaBuilder(formula, tensors, consumer.getLoc(),
-                            scores.map.getNumDims())
-                 .finish(scores)))
+  if (!element.isTensor() ||
+      !(formula.start.value = findStart(element.value, isStart)) ||
+      !formula.start.getType().isF32() ||
+      failed(FormulaBuilder(formula, scores, element.value.getLoc(),
+                            element.map.getNumDims())
+                 .finish(element)))
     return std::nullopt;
   return formula;
 }

@@ -57,7 +57,9 @@ def whisper(graph):
     bias = normal(1, 1, ROWS, KEYS)
     scores = graph.op("MatMul", q, graph.op("Transpose", k, perm=[0, 2, 1]))
     scores = graph.op("Reshape", scores, [2, HEADS // 2, ROWS, KEYS])
-    scores = graph.op("Reshape", graph.op("Add", scores, graph.input("bias", bias)), [-1, ROWS, KEYS])
+    scores = graph.op(
+        "Reshape", graph.op("Add", scores, graph.input("bias", bias)), [-1, ROWS, KEYS]
+    )
     want = softmax(Q @ K.swapaxes(2, 3) + bias) @ V
     return graph.op("MatMul", graph.op("Softmax", scores), v), want[0]
 
