@@ -11,7 +11,8 @@ using namespace mlir::quant_ops;
 
 TentativeBuilder::TentativeBuilder(RewriterBase &rewriter, Operation *root,
                                    const Twine &prefix)
-    : ImplicitLocOpBuilder(root->getLoc(), root, static_cast<Listener *>(this)),
+    : ImplicitLocOpBuilder(root->getLoc(), root,
+                           static_cast<OpBuilder::Listener *>(this)),
       rewriter(rewriter), root(root), prefix(prefix.str()) {}
 
 LogicalResult TentativeBuilder::refuse(const Twine &why) const {
