@@ -197,7 +197,8 @@ static LogicalResult foldQuantize(QuantizeOp op, PatternRewriter &rewriter) {
   Value storage = arith::ConstantOp::create(
       rewriter, op.getLoc(),
       type.getStorageWidth() == 1
-          ? DenseElementsAttr::get(codes, llvm::to_vector_of<bool>(bytes))
+          ? DenseElementsAttr::get(
+                codes, SmallVector<bool>(bytes.begin(), bytes.end()))
           : DenseElementsAttr::getFromRawBuffer(codes, bytes));
   Value result = makeQuantized(rewriter, op.getLoc(), type,
                                {storage, op.getScale(), op.getZeroPoint()});
