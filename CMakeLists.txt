@@ -14,6 +14,8 @@ find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
 string(COMPARE NOTEQUAL "${ONNX_INCLUDE_DIR}" ONNX_INCLUDE_DIR-NOTFOUND has_onnx)
 cmake_dependent_option(QUANT_OPS_ENABLE_ONNX "Build the ONNX importer"
   ${has_onnx} QUANT_OPS_BUILD_TOOLS OFF)
+cmake_dependent_option(QUANT_OPS_ENABLE_PYTHON "Build the Python package"
+  OFF QUANT_OPS_BUILD_TOOLS OFF)
 cmake_dependent_option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target"
   ${PROJECT_IS_TOP_LEVEL} QUANT_OPS_BUILD_TOOLS OFF)
 

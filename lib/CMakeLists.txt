@@ -19,6 +19,9 @@ if(QUANT_OPS_BUILD_TOOLS)
   add_subdirectory(Runtime)
   add_subdirectory(Driver)
 endif()
+if(QUANT_OPS_ENABLE_PYTHON)
+  add_subdirectory(Bindings)
+endif()
 
 # Released names, for the hosts that link them.
 foreach(name Support Utils)

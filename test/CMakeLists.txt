@@ -11,7 +11,8 @@ add_subdirectory(Host)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 get_property(tools GLOBAL PROPERTY QUANT_OPS_TOOLS)
+get_property(others GLOBAL PROPERTY QUANT_OPS_TEST_DEPENDS)
 add_custom_target(check-quant-ops
   COMMAND ${QUANT_OPS_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS ${tools}
+  DEPENDS ${tools} ${others}
   USES_TERMINAL)

@@ -33,6 +33,9 @@ config.substitutions.append(
 )
 if config.has_onnx:
     config.available_features.add("onnx")
+if config.has_python:
+    config.available_features.add("python-package")
+    config.environment["PYTHONPATH"] = os.path.join(config.binary_dir, "python")
 for emulator in ("qemu-system-arm", "qemu-aarch64", "qemu-arm", "qemu-i386"):
     if shutil.which(emulator):
         config.available_features.add(emulator)

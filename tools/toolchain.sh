@@ -5,8 +5,9 @@ declare -A debian_packages=(
   [build]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libomp-22-dev libonnx-dev libprotobuf-dev
     libzstd-dev zlib1g-dev python3-numpy"
+  [python]="python3-dev python3-venv"
   [test]="git libclang-rt-22-dev qemu-system-arm qemu-user"
-  [lint]="clang-format-22 clang-tidy-22 python3-venv"
+  [lint]="clang-format-22 clang-tidy-22"
 )
 
 conda_packages=(cmake ninja ccache git python=3.11 numpy lit=22 mlir=22

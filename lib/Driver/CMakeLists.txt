@@ -10,12 +10,12 @@ add_quant_ops_library(Files
 # What the tools that import, compile or run a program need.
 add_quant_ops_library(Driver
   ActivationFlags.cpp
+  Cache.cpp
   CheckLayers.cpp
   Npy.cpp
-  Run.cpp
   Session.cpp
   ShapeFlags.cpp
-  LINK_LIBS QuantOps::Files QuantOps::Runtime
+  LINK_LIBS QuantOps::Files QuantOps::Runtime ${CMAKE_DL_LIBS}
   MLIR_LIBS MLIRRegisterAllDialects MLIRRegisterAllExtensions)
 
 if(QUANT_OPS_ENABLE_ONNX)

@@ -1,6 +1,6 @@
 //===- CheckLayers.cpp - Compares the back ends by layer ------------------===//
 
-#include "Driver/Run.h"
+#include "Driver/CheckLayers.h"
 
 #include "Analysis/Elements.h"
 #include "Analysis/Names.h"
@@ -169,14 +169,23 @@ Error quant_ops::checkLayers(ModuleOp module, ArrayRef<const Array *> inputs,
     layers = exposeLayers(entry, /*isolate=*/backend == Backend::CPU);
     arguments.truncate(entry.getNumArguments());
     options.backend = backend;
-    auto executable = Executable::create(
-        *copy, llvm::map_to_vector(layers, [](Layer &l) { return l.port; }),
-        options, libraries);
+    Expected<Image> image = Image::compile(*copy, options);
+    if (!image)
+      return image.takeError();
+    Signature signature;
+    for (const Layer &layer : layers)
+      signature.results.push_back(layer.port);
+    auto executable = Executable::load(std::move(*image), std::move(signature),
+                                       options, libraries);
     if (!executable)
       return executable.takeError();
-    (*executable)->setInputs(arguments);
-    runOrExit(**executable);
-    return (*executable)->takeResults();
+    std::vector<std::optional<Array>> results(layers.size());
+    if (Error error = (*executable)->run(arguments, results))
+      return error;
+    std::vector<Array> arrays;
+    for (std::optional<Array> &result : results)
+      arrays.push_back(std::move(*result));
+    return arrays;
   };
 
   Expected<std::vector<Array>> want = run(Backend::Loops);

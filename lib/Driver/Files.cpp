@@ -85,6 +85,13 @@ static Error writeAndFlush(StringRef path, llvm::raw_fd_ostream &stream,
   return makeWriteError(path, code);
 }
 
+std::string quant_ops::getTemporaryPath(StringRef path) {
+  // Only the suffix is a model, since the user's path may hold a '%'.
+  SmallString<16> suffix;
+  fs::createUniquePath(".%%%%%%%%%%.tmp", suffix, /*MakeAbsolute=*/false);
+  return (path + suffix).str();
+}
+
 OutputFiles::~OutputFiles() {
   for (const Pending &file : pending) {
     std::ignore = fs::remove(file.temporary);
@@ -110,10 +117,7 @@ Error OutputFiles::add(StringRef path,
   SmallString<128> destination;
   if (!exists || fs::real_path(path, destination))
     destination = path;
-  // Only the suffix is a model, since the user's path may hold a '%'.
-  SmallString<16> suffix;
-  fs::createUniquePath(".%%%%%%%%%%.tmp", suffix, /*MakeAbsolute=*/false);
-  std::string temporary = (destination + suffix).str();
+  std::string temporary = getTemporaryPath(destination);
   std::error_code code;
   llvm::raw_fd_ostream stream(temporary, code, fs::CD_CreateNew);
   if (code)

@@ -21,6 +21,9 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readFile(StringRef path);
 /// replace `program` or each other. Empty paths are skipped.
 llvm::Error checkOutputPaths(ArrayRef<StringRef> paths, StringRef program);
 
+/// A new name beside `path`, for its future content.
+std::string getTemporaryPath(StringRef path);
+
 /// Output files that replace their destinations only once all are complete, so
 /// that a failure leaves every existing file as it was.
 class OutputFiles {

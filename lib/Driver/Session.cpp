@@ -52,30 +52,33 @@ static DialectRegistry getRegistry() {
 }
 
 /// Prints a diagnostic that is at a layer's name rather than in a file.
-static LogicalResult printAtName(Diagnostic &diagnostic) {
+static LogicalResult printAtName(Diagnostic &diagnostic, raw_ostream &os) {
   Location loc = diagnostic.getLocation();
   if (loc->findInstanceOf<FileLineColLoc>() || !loc->findInstanceOf<NameLoc>())
     return failure();
   DiagnosticSeverity severity = diagnostic.getSeverity();
-  raw_ostream &os =
-      severity == DiagnosticSeverity::Error     ? llvm::WithColor::error()
-      : severity == DiagnosticSeverity::Warning ? llvm::WithColor::warning()
-                                                : llvm::WithColor::remark();
+  if (severity == DiagnosticSeverity::Error)
+    llvm::WithColor::error(os);
+  else if (severity == DiagnosticSeverity::Warning)
+    llvm::WithColor::warning(os);
+  else
+    llvm::WithColor::remark(os);
   os << escapeControls(describeLocation(loc)) << ": " << diagnostic << "\n";
   for (Diagnostic &note : diagnostic.getNotes())
-    llvm::WithColor::note() << note << "\n";
+    llvm::WithColor::note(os) << note << "\n";
   return success();
 }
 
-Session::Session(onnx::ImportOptions importOptions)
+Session::Session(onnx::ImportOptions importOptions, raw_ostream &os)
     : importOptions(importOptions),
       context(getRegistry(), MLIRContext::Threading::DISABLED),
       sources(std::make_shared<llvm::SourceMgr>()),
-      diagnostics(*sources, &context) {
+      diagnostics(*sources, &context, os) {
   // Composites arrive in generic form, from a dialect that is not linked.
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler(printAtName);
+  context.getDiagEngine().registerHandler(
+      [&os](Diagnostic &diagnostic) { return printAtName(diagnostic, os); });
 }
 
 Expected<OwningOpRef<ModuleOp>>
@@ -92,6 +95,7 @@ Session::load(StringRef path,
   if (format == Format::Onnx || path.ends_with_insensitive(".onnx") ||
       content.starts_with("\x08")) {
 #if QUANT_OPS_ENABLE_ONNX
+    isImported = true;
     return onnx::importModel(content, path, context, bindInputs, importOptions);
 #else
     return createStringError(path +
@@ -99,15 +103,23 @@ Session::load(StringRef path,
                              "-DQUANT_OPS_ENABLE_ONNX=ON");
 #endif
   }
-  if (Error error = checkIsMlir(**file, path))
-    return error;
-  sources->AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
-  if (!module || failed(limits::checkProgram(*module)))
-    return createStringError("");
+  Expected<OwningOpRef<ModuleOp>> module = parse(std::move(*file), path);
+  if (!module)
+    return module;
   PassManager pm(&context);
   buildCPUImportPipeline(pm);
-  if (failed(pm.run(*module)))
+  if (failed(pm.run(**module)))
+    return createStringError("");
+  return module;
+}
+
+Expected<OwningOpRef<ModuleOp>>
+Session::parse(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path) {
+  if (Error error = checkIsMlir(*file, path))
+    return error;
+  sources->AddNewSourceBuffer(std::move(file), llvm::SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module || failed(limits::checkProgram(*module)))
     return createStringError("");
   return module;
 }

@@ -25,10 +25,11 @@ bool parseCommandLine(int argc, char **argv, StringRef overview,
 /// Applies those flags of MLIR's, such as `--mlir-timing`.
 LogicalResult applyPassFlags(PassManager &pm);
 
-/// A context with every dialect, whose diagnostics go to standard error.
+/// A context with every dialect, whose diagnostics go to `os`.
 class Session {
 public:
-  explicit Session(onnx::ImportOptions importOptions = {});
+  explicit Session(onnx::ImportOptions importOptions = {},
+                   raw_ostream &os = llvm::errs());
 
   enum class Format : uint8_t { Any, Onnx };
 
@@ -39,8 +40,16 @@ public:
        function_ref<llvm::Error(MutableArrayRef<ModelInput>)> bindInputs,
        Format format = Format::Any);
 
+  /// Whether `load` has read a model through an importer.
+  bool hasImported() const { return isImported; }
+
+  /// Reads MLIR text or bytecode as it is.
+  llvm::Expected<OwningOpRef<ModuleOp>>
+  parse(std::unique_ptr<llvm::MemoryBuffer> file, StringRef path);
+
 private:
   onnx::ImportOptions importOptions;
+  bool isImported = false;
   MLIRContext context;
   std::shared_ptr<llvm::SourceMgr> sources;
   SourceMgrDiagnosticHandler diagnostics;

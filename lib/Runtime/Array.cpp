@@ -75,7 +75,7 @@ static bool canHold(DType given, DType wanted, Type elementType) {
 }
 
 /// Turns `f8E4M3FN` into `float8_e4m3fn`.
-static std::string getMlDtypesName(Type type) {
+std::string quant_ops::getMlDtypesName(Type type) {
   if (type.isBF16())
     return "bfloat16";
   std::string name = StringRef(llvm::formatv("{0}", type).str()).lower();
@@ -93,15 +93,16 @@ static std::string describeConversion(DType wanted, Type elementType) {
 Error Array::bindTo(TensorType type, bool isUnsigned) {
   Type elementType = type.getElementType();
   std::optional<DType> wanted = DType::get(elementType, isUnsigned);
-  std::string mismatch =
-      llvm::formatv("expected {0}, but the array is {1}",
-                    Port{"", type, isUnsigned}.getDisplayType(), describe());
+  auto refuse = [&](const Twine &advice) {
+    return createStringError(llvm::formatv(
+        "expected {0}, but the array is {1}{2}",
+        Port{"", type, isUnsigned}.getDisplayType(), describe(), advice));
+  };
   if (!wanted ||
       (type.hasRank() && failed(verifyCompatibleShape(type.getShape(), shape))))
-    return createStringError(mismatch);
+    return refuse("");
   if (!canHold(dtype, *wanted, elementType))
-    return createStringError(mismatch + "; " +
-                             describeConversion(*wanted, elementType));
+    return refuse("; " + describeConversion(*wanted, elementType));
 
   unsigned width = getScalarWidth(elementType);
   if (width >= 8)
@@ -114,7 +115,9 @@ Error Array::bindTo(TensorType type, bool isUnsigned) {
       return createStringError(
           llvm::formatv("element {0} is {1}, which does not fit {2}", position,
                         value, elementType));
-    byte = static_cast<char>(value & ((1 << width) - 1));
+    // An array that needs no change may be in memory that cannot be written.
+    if (auto bits = static_cast<char>(value & ((1 << width) - 1)); bits != byte)
+      byte = bits;
   }
   return Error::success();
 }
@@ -132,7 +135,7 @@ void Array::extendFrom(Type elementType) {
 
 APInt Array::getBits(int64_t position) const {
   uint64_t bits = 0;
-  std::memcpy(&bits, data.get() + position * dtype.size, dtype.size);
+  std::memcpy(&bits, data + position * dtype.size, dtype.size);
   return APInt(dtype.size * 8, bits);
 }
 

@@ -17,6 +17,9 @@ struct DType {
   static std::optional<DType> get(Type elementType, bool isUnsigned = false);
 
   std::string str() const;
+  bool operator==(DType other) const {
+    return kind == other.kind && size == other.size;
+  }
 
   char kind;
   unsigned size;
@@ -29,11 +32,18 @@ public:
   static llvm::Expected<Array> allocate(DType dtype, ArrayRef<int64_t> shape,
                                         GuardPages guard);
 
+  /// An array in memory that it does not own.
+  Array(DType dtype, ArrayRef<int64_t> shape, char *data)
+      : dtype(dtype), shape(shape), data(data) {}
+  Array(DType dtype, ArrayRef<int64_t> shape, OwnedBuffer buffer)
+      : dtype(dtype), shape(shape), data(buffer.get()),
+        buffer(std::move(buffer)) {}
+
   DType getDType() const { return dtype; }
   ArrayRef<int64_t> getShape() const { return shape; }
   int64_t getNumElements() const { return ShapedType::getNumElements(shape); }
   MutableArrayRef<char> getBytes() const {
-    return {data.get(), static_cast<size_t>(getNumElements()) * dtype.size};
+    return {data, static_cast<size_t>(getNumElements()) * dtype.size};
   }
 
   /// Such as "float32[2, 3]".
@@ -53,16 +63,17 @@ public:
   void print(raw_ostream &os, Type elementType) const;
 
 private:
-  Array(DType dtype, ArrayRef<int64_t> shape, OwnedBuffer data)
-      : dtype(dtype), shape(shape), data(std::move(data)) {}
-
   APInt getBits(int64_t position) const;
   void printElement(raw_ostream &os, int64_t position, Type elementType) const;
 
   DType dtype;
   SmallVector<int64_t> shape;
-  OwnedBuffer data;
+  char *data;
+  OwnedBuffer buffer;
 };
+
+/// What the package ml_dtypes calls a float that NumPy lacks.
+std::string getMlDtypesName(Type type);
 
 } // namespace mlir::quant_ops
 

@@ -58,6 +58,39 @@ static void describe(raw_ostream &os, StringRef macroPrefix, StringRef variable,
                                        variable, port.type.getRank()));
 }
 
+void CInterface::printTableFunction(raw_ostream &os,
+                                    const cpu::Machine &machine) const {
+  os << llvm::formatv(R"(#define {1}_INPUTS {2}
+#define {1}_OUTPUTS {3}
+#define {1}_THREADS {4}
+
+/* Calls task(closure, i) once for each i below count, on any threads and in any
+ * order, and returns once all have returned. count is at most {1}_THREADS. */
+typedef void {0}_parallel(void *pool, void (*task)(void *, size_t),
+    void *closure, size_t count);
+
+#ifdef __cplusplus
+extern "C"
+#endif
+/* The same, with the inputs and then the outputs in arrays. Where a shape is
+ * dynamic, the same entry of shapes points to all its sizes. Such an output may
+ * be NULL, and is then set to memory that the caller frees. Otherwise its sizes
+ * say what it holds: if they are not the result's, they are set to those, and
+ * the function returns 2. If parallel is NULL, it runs on the calling thread.
+)",
+                      name, StringRef(name).upper(), signature.inputs.size(),
+                      signature.results.size(), machine.threads);
+  for (auto [result, input] : compiled.convention.updates)
+    os << " * output" << result << " may be the same array as input" << input
+       << ", with the same sizes.\n";
+  os << llvm::formatv(R"( */
+int {0}_run_table(void **arrays, size_t *const *shapes, void *workspace,
+    {0}_parallel *parallel, void *pool);
+
+)",
+                      name);
+}
+
 void CInterface::printHeader(raw_ostream &os,
                              const cpu::Machine &machine) const {
   std::string prefix = StringRef(name).upper() + "_";
@@ -88,5 +121,8 @@ void CInterface::printHeader(raw_ostream &os,
                "pointer."
              : "It uses no heap.")
      << " */\nint " << name << "_run(\n    "
-     << llvm::join(parameters, ",\n    ") << ");\n\n#endif\n";
+     << llvm::join(parameters, ",\n    ") << ");\n\n";
+  if (hasTable)
+    printTableFunction(os, machine);
+  os << "#endif\n";
 }

@@ -1,3 +1,5 @@
+find_package(Threads REQUIRED)
+
 add_quant_ops_library(Runtime
   Array.cpp
   CHeader.cpp
@@ -6,16 +8,18 @@ add_quant_ops_library(Runtime
   Entry.cpp
   ExactFloats.cpp
   Executable.cpp
-  Failures.cpp
+  Frames.cpp
+  Heap.cpp
+  Image.cpp
   LLVM.cpp
   Memory.cpp
   Port.cpp
+  Run.cpp
   RuntimeChecks.cpp
+  Tasks.cpp
+  ThreadPool.cpp
+  Traps.cpp
   WarnOfFloats.cpp
-  LINK_LIBS QuantOps::Pipelines
+  LINK_LIBS QuantOps::Pipelines Threads::Threads
   MLIR_LIBS MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation
-    MLIROpenMPToLLVMIRTranslation
   LLVM_COMPONENTS orcjit passes)
-
-set_source_files_properties(Executable.cpp PROPERTIES COMPILE_DEFINITIONS
-  QUANT_OPS_OPENMP_LIBRARY="${LLVM_LIBRARY_DIR}/libomp${CMAKE_SHARED_LIBRARY_SUFFIX}")

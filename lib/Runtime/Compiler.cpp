@@ -2,11 +2,13 @@
 
 #include "Runtime/Compiler.h"
 
+#include "Builder/Index.h"
 #include "Pipelines/CPUPipeline.h"
 #include "Transforms/Report/Reasons.h"
 #include "Transforms/Report/Report.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -30,7 +32,7 @@ struct StageReporter : PassInstrumentation {
 } // namespace
 
 static Error runPasses(ModuleOp module, const CompileOptions &options,
-                       function_ref<void(OpPassManager &)> build) {
+                       function_ref<void(PassManager &)> build) {
   PassManager pm(module.getContext());
   pm.addInstrumentation(std::make_unique<StageReporter>(options));
   build(pm);
@@ -86,9 +88,49 @@ static CallingConvention readConvention(func::FuncOp entry) {
       convention.staticResults.push_back(
           {static_cast<unsigned>(number.getInt()),
            llvm::to_vector(cast<MemRefType>(type).getShape())});
+  for (unsigned i : llvm::seq(entry.getNumArguments()))
+    if (auto number =
+            entry.getArgAttrOfType<IntegerAttr>(i, cpu::updatedByAttrName))
+      convention.updates.emplace_back(number.getInt(), i);
   convention.workspaceSize =
       cast<MemRefType>(entry.getArgumentTypes().back()).getNumElements();
   return convention;
+}
+
+/// Makes the entry ask its caller for the memory of each marked result.
+static void askForResults(func::FuncOp entry, const cpu::Machine &machine) {
+  ImplicitLocOpBuilder b(entry.getLoc(), entry);
+  func::FuncOp place;
+  for (auto alloc :
+       llvm::make_early_inc_range(entry.getOps<memref::AllocOp>())) {
+    auto number = alloc->getAttrOfType<IntegerAttr>(cpu::resultAttrName);
+    if (!number)
+      continue;
+    if (!place) {
+      place = func::FuncOp::create(
+          b, placeBufferFunctionName,
+          b.getFunctionType(
+              {b.getIndexType(), b.getIndexType()},
+              MemRefType::get(ShapedType::kDynamic, b.getI8Type())));
+      place.setPrivate();
+    }
+    b.setInsertionPoint(alloc);
+    b.setLoc(alloc.getLoc());
+    MemRefType type = alloc.getType();
+    Type element = type.getElementType();
+    Index bytes =
+        getProduct(getIndices(b, type.getShape(), alloc.getDynamicSizes())) *
+        llvm::divideCeil(element.isIndex() ? machine.getPointerWidth()
+                                           : element.getIntOrFloatBitWidth(),
+                         8);
+    auto call =
+        func::CallOp::create(b, place, getValues(b, {number.getInt(), bytes}));
+    alloc.replaceAllUsesWith(memref::ViewOp::create(b, type, call.getResult(0),
+                                                    Index(0).get(b),
+                                                    alloc.getDynamicSizes())
+                                 .getResult());
+    alloc.erase();
+  }
 }
 
 /// Returns the names of the layers. The last tick has the number after theirs.
@@ -129,15 +171,21 @@ quant_ops::compile(ModuleOp module, const CompileOptions &options) {
   compiled.convention = readConvention(entry);
   if (options.profile)
     compiled.layers = insertTicks(entry);
+  askForResults(entry, options.machine);
   // Aligning a buffer takes spare bytes, which would hide an overrun.
   if (options.guardPages != GuardPages::None)
     module.walk([](memref::AllocOp op) { op.setAlignment(std::nullopt); });
 
-  if (Error error = runPasses(module, options, [&](OpPassManager &pm) {
+  if (Error error = runPasses(module, options, [&](PassManager &pm) {
+        // The IR is large by now, so it is verified only at the end.
+        pm.enableVerifier(false);
         cpu::buildLLVMPipeline(pm, options.machine,
-                               options.backend == Backend::CPU);
+                               options.backend == Backend::CPU,
+                               cpu::Threading::Tasks);
       }))
     return error;
+  if (failed(verify(module)))
+    return createStringError("");
   options.onStage("machine code");
   if (Error error = translate(module, entryName, compiled))
     return error;

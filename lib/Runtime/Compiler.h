@@ -36,16 +36,24 @@ struct CompileOptions {
 };
 
 constexpr StringLiteral tickFunctionName = "__quant_ops_tick";
+/// `void *place(size_t number, size_t bytes)` gives the memory for a result of
+/// dynamic shape.
+constexpr StringLiteral placeFunctionName = "__quant_ops_place";
+/// The same in MLIR, where it returns a memref. `translate` defines it.
+constexpr StringLiteral placeBufferFunctionName = "__quant_ops_place_buffer";
 
 /// How to call the compiled entry function. Its arguments are the inputs, the
-/// results of static shape, and the workspace. It returns the other results on
-/// the heap.
+/// results of static shape, and the workspace. It returns the other results, in
+/// memory from `placeFunctionName` or from the heap.
 struct CallingConvention {
   struct StaticResult {
     unsigned number;
     SmallVector<int64_t> shape;
   };
   SmallVector<StaticResult> staticResults;
+  /// The numbers of a result and of an input that may be one array, if nothing
+  /// else overlaps it.
+  SmallVector<std::pair<unsigned, unsigned>> updates;
   int64_t workspaceSize = 0;
 };
 
@@ -71,7 +79,7 @@ struct CompiledModule {
   std::vector<std::string> layers;
 };
 
-/// A run-time check that is known to fail before the program runs.
+/// A run-time check that has failed, or is known to before the program runs.
 struct FailedCheck : llvm::ErrorInfo<FailedCheck, llvm::StringError> {
   explicit FailedCheck(const Twine &message)
       : ErrorInfo(message, llvm::inconvertibleErrorCode()) {}

@@ -44,8 +44,9 @@ llvm::Expected<Signature> prepareEntry(ModuleOp module, StringRef name);
 func::FuncOp getEntry(ModuleOp module);
 
 /// Asserts the constraints of quant_ops, and those of other ops on dynamic
-/// sizes, unless the check would run for each element.
-void insertRuntimeChecks(ModuleOp module);
+/// sizes, unless the check would run for each element. An importer asserts the
+/// latter in its model's own terms, and with a small part of the code.
+void insertRuntimeChecks(ModuleOp module, bool isImported);
 
 /// Asserts that the bytes of each dynamic buffer can be counted in an index.
 void checkAllocationSizes(ModuleOp module);

@@ -4,10 +4,11 @@
 #define QUANT_OPS_LIB_RUNTIME_EXECUTABLE_H
 
 #include "Runtime/Array.h"
-#include "Runtime/Compiler.h"
+#include "Runtime/Heap.h"
+#include "Runtime/Image.h"
+#include "Runtime/ThreadPool.h"
 
 #include <atomic>
-#include <chrono>
 
 namespace llvm::orc {
 class LLJIT;
@@ -15,28 +16,28 @@ class LLJIT;
 
 namespace mlir::quant_ops {
 
-/// A compiled entry function, with its workspace and the arrays for its
-/// results. It must not outlive the MLIR context, which holds its constants.
+/// An image that is loaded, with its threads and the memory that its runs
+/// share. It must not outlive the context of its signature's types.
 class Executable {
 public:
-  /// Compiles a module that `prepareEntry` has seen, using it up. `libraries`
-  /// define the functions that it only declares.
+  /// `options` are those of the compile. `libraries` define the functions that
+  /// the program only declares.
   static llvm::Expected<std::unique_ptr<Executable>>
-  create(ModuleOp module, ArrayRef<Port> results, const CompileOptions &options,
-         ArrayRef<std::string> libraries = {});
+  load(Image image, Signature signature, const CompileOptions &options,
+       ArrayRef<std::string> libraries = {});
   ~Executable();
 
-  /// The arrays must be bound to the entry's types, and outlive the runs.
-  void setInputs(ArrayRef<const Array *> inputs);
-  /// Compiled code cannot unwind, so `onFailure` must not return. It gets the
-  /// message of a check or an allocation that fails, on any thread of the run.
-  void run(function_ref<void(StringRef)> onFailure);
-  /// The results of the last run. The executable cannot run again.
-  llvm::Expected<std::vector<Array>> takeResults();
+  /// Runs the program, one run at a time. The inputs must be bound to their
+  /// ports' types. Each result is written to its array, which must have its
+  /// port's element type and may overlap inputs, or else gets a new array.
+  /// A check that fails is a `FailedCheck`. After any error, the arrays that
+  /// were given hold anything, and the executable can run again.
+  llvm::Error run(ArrayRef<const Array *> inputs,
+                  MutableArrayRef<std::optional<Array>> results);
 
   struct Statistics {
     int64_t workspaceBytes = 0;
-    /// What the last run allocated on the heap.
+    /// What the last run allocated in buffers of dynamic size.
     std::atomic<int64_t> heapBytes = 0;
     std::vector<std::string> layers;
     /// The last run's time in each of the layers.
@@ -45,32 +46,21 @@ public:
   const Statistics &getStatistics() const { return statistics; }
 
 private:
-  Executable();
-  llvm::Error load(CompiledModule &compiled, const cpu::Machine &machine,
-                   ArrayRef<std::string> libraries);
-  llvm::Error allocateBuffers(const CallingConvention &convention);
-  void freeHeapResults();
+  class Run;
 
-  // The functions that compiled code calls.
-  static void fail(Executable *self, const char *message);
-  static void *allocate(Executable *self, size_t size);
-  static void release(Executable *self, void *pointer);
-  static void tick(Executable *self, size_t layer);
+  Executable(Image image, Signature signature, GuardPages guard);
+  llvm::Error link(ArrayRef<std::string> libraries);
 
-  std::unique_ptr<llvm::orc::LLJIT> jit;
-  /// Takes the fields of each argument's descriptor, and stores the results'.
-  void (*function)(const intptr_t *, intptr_t *) = nullptr;
-  SmallVector<intptr_t> arguments, returned;
-  SmallVector<Port> ports;
-  /// By result number; empty for those that come back on the heap.
-  std::vector<std::optional<Array>> results;
-  OwnedBuffer workspace;
+  Image image;
+  Signature signature;
+  GuardPages guard;
   std::vector<OwnedBuffer> constantCopies;
-  GuardPages guard = GuardPages::None;
-  function_ref<void(StringRef)> onFailure;
-  /// The layer that is being profiled, and when it started.
-  size_t currentLayer = SIZE_MAX;
-  std::chrono::steady_clock::time_point layerStart;
+  std::unique_ptr<llvm::orc::LLJIT> jit;
+  int (*function)(const intptr_t *arguments, intptr_t *results,
+                  ParallelFunction parallel, void *pool, Run *host) = nullptr;
+  std::unique_ptr<ThreadPool> pool;
+  OwnedBuffer workspace;
+  Heap heap;
   Statistics statistics;
 };
 

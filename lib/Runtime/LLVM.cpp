@@ -2,14 +2,17 @@
 
 #include "Runtime/Compiler.h"
 
+#include "Runtime/Frames.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/OpenMP/OpenMPToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -53,17 +56,39 @@ static std::vector<ExternalConstant> takeLargeConstants(ModuleOp module) {
   return constants;
 }
 
+/// Replaces each call of `placeBufferFunctionName` by a memref's descriptor
+/// around what `placeFunctionName` returns.
+static void expandPlaceBuffer(llvm::Module &module) {
+  for (llvm::CallInst *call : getCalls(module, placeBufferFunctionName)) {
+    llvm::IRBuilder<> b(call);
+    llvm::Value *number = call->getArgOperand(0),
+                *bytes = call->getArgOperand(1);
+    llvm::Type *index = bytes->getType();
+    llvm::Value *data =
+        b.CreateCall(module.getOrInsertFunction(placeFunctionName, b.getPtrTy(),
+                                                index, index),
+                     {number, bytes});
+    llvm::Value *descriptor = llvm::Constant::getNullValue(call->getType());
+    descriptor = b.CreateInsertValue(descriptor, data, 0);
+    descriptor = b.CreateInsertValue(descriptor, data, 1);
+    descriptor = b.CreateInsertValue(descriptor, bytes, {3, 0});
+    call->replaceAllUsesWith(b.CreateInsertValue(
+        descriptor, llvm::ConstantInt::get(index, 1), {4, 0}));
+    call->eraseFromParent();
+  }
+}
+
 Error quant_ops::translate(ModuleOp module, StringRef entryName,
                            CompiledModule &compiled) {
   MLIRContext &context = *module.getContext();
   registerBuiltinDialectTranslation(context);
   registerLLVMDialectTranslation(context);
-  registerOpenMPDialectTranslation(context);
   compiled.constants = takeLargeConstants(module);
   compiled.context = std::make_unique<llvm::LLVMContext>();
   compiled.module = translateModuleToLLVMIR(module, *compiled.context, "model");
   if (!compiled.module)
     return createStringError("");
+  expandPlaceBuffer(*compiled.module);
   compiled.entry = compiled.module->getFunction(entryName);
   for (llvm::Function &function : *compiled.module) {
     function.setDoesNotThrow();
@@ -71,7 +96,8 @@ Error quant_ops::translate(ModuleOp module, StringRef entryName,
       continue;
     function.setLinkage(llvm::GlobalValue::InternalLinkage);
     // Leaves the C library's names free for the calls that LLVM makes.
-    function.setName("model." + function.getName());
+    if (!function.getName().starts_with(cpu::taskFunctionPrefix))
+      function.setName("model." + function.getName());
   }
   return Error::success();
 }
@@ -79,7 +105,8 @@ Error quant_ops::translate(ModuleOp module, StringRef entryName,
 /// The code arrives tiled, unrolled and vectorized, so this only removes the
 /// memref descriptors and tidies the loops.
 static constexpr StringLiteral passPipeline =
-    "always-inline,function(sroa,early-cse),ipsccp,deadargelim,globaldce,"
+    "always-inline,function(lower-expect,sroa,early-cse),ipsccp,deadargelim,"
+    "globaldce,"
     "function(instcombine<no-verify-fixpoint>,simplifycfg,reassociate,"
     "loop-mssa(loop-rotate,licm),early-cse<memssa>,loop(indvars,loop-deletion),"
     "sroa,vector-combine,instcombine<no-verify-fixpoint>,simplifycfg,adce)";
@@ -155,6 +182,18 @@ static Error generateByWayOfText(llvm::Module &module,
   return generate(holder, machine, stream, /*assembly=*/false);
 }
 
+/// Optimizing the machine code of a function that only starts the layers of a
+/// network takes long, and gains nothing.
+static bool isLongListOfCalls(llvm::Function &function) {
+  constexpr int64_t maxCalls = 1000;
+  SmallVector<std::pair<const llvm::BasicBlock *, const llvm::BasicBlock *>>
+      backEdges;
+  llvm::FindFunctionBackedges(function, backEdges);
+  return backEdges.empty() &&
+         llvm::count_if(llvm::instructions(function),
+                        llvm::IsaPred<llvm::CallInst>) > maxCalls;
+}
+
 Error quant_ops::emitCode(llvm::Module &module, const cpu::Machine &machine,
                           llvm::raw_pwrite_stream &stream, bool assembly) {
   std::unique_ptr<llvm::TargetMachine> llvmMachine =
@@ -168,6 +207,10 @@ Error quant_ops::emitCode(llvm::Module &module, const cpu::Machine &machine,
     if (function.isDeclaration())
       continue;
     makeFloatsExact(function, *llvmMachine);
+    if (isLongListOfCalls(function)) {
+      function.addFnAttr(llvm::Attribute::NoInline);
+      function.addFnAttr(llvm::Attribute::OptimizeNone);
+    }
     // Windows walks the stack by these tables even where nothing throws.
     if (triple.isOSWindows() || triple.isUEFI())
       function.setUWTableKind(llvm::UWTableKind::Default);

@@ -9,6 +9,11 @@
 
 #include <cstdlib>
 
+#include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 using namespace mlir;
 using namespace mlir::quant_ops;
 using llvm::sys::Memory;
@@ -34,14 +39,34 @@ static char *allocateGuarded(size_t size, GuardPages guard) {
   return guard == GuardPages::After ? start + usable - size : start;
 }
 
+/// Huge pages take fewer faults to fill, and fewer translations to read.
+static void askForHugePages(char *buffer, size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t minSize = 4 << 20;
+  if (!buffer || size < minSize)
+    return;
+  size_t skipped = llvm::offsetToAlignedAddr(
+      buffer, llvm::Align(llvm::sys::Process::getPageSizeEstimate()));
+  madvise(buffer + skipped, size - skipped, MADV_HUGEPAGE);
+#endif
+}
+
 char *quant_ops::allocateBuffer(size_t size, GuardPages guard) {
   constexpr size_t alignment = 64;
   if (size > limits::maxBytes)
     return nullptr;
   if (guard != GuardPages::None)
     return allocateGuarded(size, guard);
-  return static_cast<char *>(std::aligned_alloc(
+  auto *buffer = static_cast<char *>(std::aligned_alloc(
       alignment, llvm::alignTo(std::max<size_t>(size, 1), alignment)));
+  askForHugePages(buffer, size);
+  return buffer;
+}
+
+void quant_ops::returnFreeMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 void quant_ops::freeBuffer(void *pointer, GuardPages guard) {

@@ -19,6 +19,9 @@ char *allocateBuffer(size_t size, GuardPages guard);
 void freeBuffer(void *pointer, GuardPages guard);
 std::string describeFailedAllocation(size_t size);
 
+/// Gives the pages that `malloc` holds for later back to the system.
+void returnFreeMemory();
+
 struct BufferDeleter {
   void operator()(void *pointer) const { freeBuffer(pointer, guard); }
   GuardPages guard = GuardPages::None;

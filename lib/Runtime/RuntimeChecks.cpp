@@ -19,10 +19,10 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using arith::CmpIPredicate;
 
-static bool needsCheck(Operation *op) {
+static bool needsCheck(Operation *op, bool isImported) {
   if (op->getName().getDialectNamespace() == "quant_ops")
     return true;
-  if (op->getParentOfType<linalg::LinalgOp>() ||
+  if (isImported || op->getParentOfType<linalg::LinalgOp>() ||
       isa<tensor::GenerateOp, tensor::PadOp>(op->getParentOp()))
     return false;
   if (isa<tensor::PadOp, tensor::ReshapeOp>(op))
@@ -50,6 +50,7 @@ public:
   explicit SizeChecker(Operation *op) : b(op->getLoc(), op), op(op) {}
 
   void run();
+  void checkLoops(linalg::LinalgOp structured);
   /// Asserts that the product of `sizes` fits an index, and returns it.
   Value multiply(ArrayRef<Index> sizes, const Twine &rule);
 
@@ -203,6 +204,29 @@ void SizeChecker::checkReshape(tensor::ReshapeOp reshape) {
                "needs a shape with as many elements as its source");
 }
 
+/// Does what upstream's check does for maps that only pick loops, but without
+/// the branch that keeps it from folding where sizes are one value.
+void SizeChecker::checkLoops(linalg::LinalgOp structured) {
+  SmallVector<Index> loops = getIndices(
+      b, llvm::map_to_vector(structured.createLoopRanges(b, b.getLoc()),
+                             std::mem_fn(&Range::size)));
+  Index least = 1;
+  for (Index size : loops)
+    least = least.min(size);
+  Value isEmpty = compare(CmpIPredicate::eq, least, 0);
+  for (OpOperand &operand : op->getOpOperands()) {
+    AffineMap map = structured.getMatchingIndexingMap(&operand);
+    for (unsigned dim : llvm::seq(map.getNumResults())) {
+      Value fits = compare(CmpIPredicate::eq, getSize(b, operand.get(), dim),
+                           loops[map.getDimPosition(dim)]);
+      require(b.createOrFold<arith::OrIOp>(isEmpty, fits),
+              "dimension #" + Twine(dim) + " of input/output operand #" +
+                  Twine(operand.getOperandNumber()) +
+                  " is incompatible with inferred dimension size");
+    }
+  }
+}
+
 void SizeChecker::run() {
   TypeSwitch<Operation *>(op)
       .Case<bufferization::AllocTensorOp, memref::AllocOp, memref::AllocaOp,
@@ -228,20 +252,23 @@ void SizeChecker::run() {
       });
 }
 
-void quant_ops::insertRuntimeChecks(ModuleOp module) {
+void quant_ops::insertRuntimeChecks(ModuleOp module, bool isImported) {
   module.getContext()
       ->loadDialect<affine::AffineDialect, arith::ArithDialect,
                     cf::ControlFlowDialect, scf::SCFDialect,
                     tensor::TensorDialect>();
   SmallVector<Operation *> ops;
   module.getBodyRegion().walk([&](Operation *op) {
-    if (needsCheck(op))
+    if (needsCheck(op, isImported))
       ops.push_back(op);
   });
   for (Operation *op : ops) {
     SizeChecker(op).run();
     OpBuilder b(op);
-    if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
+    auto structured = dyn_cast<linalg::LinalgOp>(op);
+    if (structured && structured.hasOnlyProjectedPermutations())
+      SizeChecker(op).checkLoops(structured);
+    else if (auto verifiable = dyn_cast<RuntimeVerifiableOpInterface>(op))
       verifiable.generateRuntimeVerification(b, op->getLoc(), describeFailure);
   }
 }

@@ -2,6 +2,7 @@
 
 #include "Analysis/Names.h"
 #include "Driver/ActivationFlags.h"
+#include "Driver/Cache.h"
 #include "Driver/Files.h"
 #include "Driver/Progress.h"
 #include "Driver/Session.h"
@@ -52,8 +53,16 @@ struct Flags {
       "abi", cat,
       cl::desc("RISC-V ABI, such as ilp32 or lp64d (default: floats in the "
                "widest registers that the features give)")};
-  cl::opt<unsigned> threads{"threads", cl::init(1), cl::Hidden, cat,
-                            cl::desc("Ignored: an object runs on one thread")};
+  cl::opt<bool> table{
+      "table", cat,
+      cl::desc("Add <name>_run_table, which takes a table of arrays and the "
+               "caller's threads")};
+  cl::opt<unsigned> threads{
+      "threads", cl::init(1), cat,
+      cl::desc("With --table, the number of threads to cut the work for")};
+  cl::opt<std::string> cache{
+      "cache", cl::value_desc("folder"), cat,
+      cl::desc("Keep the compile in this folder, or take it from there")};
   cl::opt<bool> integerOnly{"integer-only", cat,
                             cl::desc("Leave no float arithmetic between the "
                                      "first quantize and the last dequantize")};
@@ -82,20 +91,18 @@ static Error applyShapesToEntry(const Flags &flags,
 
 static Expected<OwningOpRef<ModuleOp>>
 load(const Flags &flags, Session &session, Signature &signature) {
-  bool needsShapes = !flags.shapes.empty();
   Expected<OwningOpRef<ModuleOp>> module =
       session.load(flags.file, [&](MutableArrayRef<ModelInput> inputs) {
-        needsShapes = false;
         return applyShapes(flags.shapes, inputs);
       });
   if (!module)
     return module;
   if (Error error = prepareEntry(**module, flags.function).moveInto(signature))
     return error;
-  insertRuntimeChecks(**module);
+  insertRuntimeChecks(**module, session.hasImported());
   if (Error error = flags.activations.apply(**module))
     return error;
-  if (needsShapes)
+  if (!session.hasImported() && !flags.shapes.empty())
     if (Error error = applyShapesToEntry(flags, *module, signature))
       return error;
   return module;
@@ -116,18 +123,6 @@ static std::string chooseName(const Flags &flags) {
   return name;
 }
 
-static Error writeCode(llvm::Module &module, const cpu::Machine &machine,
-                       llvm::raw_fd_ostream &os, bool assembly) {
-  if (os.supportsSeeking() && &os != &llvm::outs())
-    return emitCode(module, machine, os, assembly);
-  SmallString<0> code;
-  llvm::raw_svector_ostream buffer(code);
-  if (Error error = emitCode(module, machine, buffer, assembly))
-    return error;
-  os << code;
-  return Error::success();
-}
-
 /// LLVM stops like this at an operation that its code for a target lacks.
 static void exitWithMessage(void *, const char *reason, bool) {
   // This removes the output files that are not complete.
@@ -135,6 +130,75 @@ static void exitWithMessage(void *, const char *reason, bool) {
   std::_Exit(reportError(
       createStringError("LLVM cannot compile this program for the target: " +
                         StringRef(reason).split('\n').first)));
+}
+
+static Error writeFiles(const Flags &flags, StringRef code, StringRef header,
+                        const Report &report) {
+  OutputFiles files;
+  auto add = [&](StringRef path, StringRef content) {
+    return files.add(path, [&](raw_ostream &os) {
+      os << content;
+      return Error::success();
+    });
+  };
+  if (Error error = add(flags.output, code))
+    return error;
+  if (!flags.header.empty())
+    if (Error error = add(flags.header, header))
+      return error;
+  if (flags.report)
+    if (Error error = files.add("-", [&](raw_ostream &os) {
+          report.print(os);
+          return Error::success();
+        }))
+      return error;
+  return files.commit();
+}
+
+/// What the files depend on, other than the module and the compile's options.
+static std::string describeSettings(const Flags &flags, StringRef name,
+                                    const Signature &signature) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  os << name << (flags.assembly ? " assembly" : " object")
+     << (flags.table ? " table" : "");
+  for (const Port &port :
+       llvm::concat<const Port>(signature.inputs, signature.results))
+    os << "\n" << port.getDisplayType() << " " << escapeControls(port.name);
+  return text;
+}
+
+static Error compileToFiles(const Flags &flags, ModuleOp module,
+                            const Signature &signature,
+                            CompileOptions options) {
+  Progress progress;
+  options.integerOnly = flags.integerOnly;
+  Report report;
+  options.report = flags.report ? &report : nullptr;
+  options.configurePasses = applyPassFlags;
+  options.onStage = [&](StringRef stage) { progress.setStage(stage); };
+  std::string name = chooseName(flags);
+  auto entry = CacheEntry::open(flags.cache, module, options,
+                                describeSettings(flags, name, signature));
+  if (!entry)
+    return entry.takeError();
+  if (auto kept = (*entry)->read(); kept && kept->sections.size() == 2)
+    return writeFiles(flags, kept->sections[0], kept->sections[1], report);
+
+  Expected<CompiledModule> compiled = compile(module, options);
+  if (!compiled)
+    return compiled.takeError();
+  CInterface interface(name, signature, *compiled, flags.table);
+  if (Error error = interface.define())
+    return error;
+  SmallString<0> code, header;
+  llvm::raw_svector_ostream codeStream(code), headerStream(header);
+  if (Error error = emitCode(*compiled->module, options.machine, codeStream,
+                             flags.assembly))
+    return error;
+  interface.printHeader(headerStream, options.machine);
+  (*entry)->write({code, header});
+  return writeFiles(flags, code, header, report);
 }
 
 static Error run(const Flags &flags) {
@@ -148,50 +212,22 @@ static Error run(const Flags &flags) {
         "--report is printed to standard output, so no file can be '-'");
   CompileOptions options;
   if (Error error =
-          cpu::Machine::resolve(flags.triple, flags.cpu, flags.features)
+          cpu::Machine::resolve(flags.triple, flags.cpu, flags.features,
+                                flags.table ? flags.threads : 1U)
               .moveInto(options.machine))
     return error;
   if (Error error = options.machine.setABI(flags.abi))
     return error;
-  if (flags.threads != 1)
+  if (flags.threads != 1 && !flags.table)
     reportWarning("--threads=" + Twine(flags.threads) +
-                  " is ignored: code from quant-compile runs on one thread");
+                  " is ignored: code from quant-compile runs on one thread, "
+                  "unless it has --table");
   Session session(flags.activations.getImportOptions());
   Signature signature;
   Expected<OwningOpRef<ModuleOp>> module = load(flags, session, signature);
   if (!module)
     return module.takeError();
-
-  Progress progress;
-  options.integerOnly = flags.integerOnly;
-  Report report;
-  options.report = flags.report ? &report : nullptr;
-  options.configurePasses = applyPassFlags;
-  options.onStage = [&](StringRef stage) { progress.setStage(stage); };
-  Expected<CompiledModule> compiled = compile(**module, options);
-  if (!compiled)
-    return compiled.takeError();
-  CInterface interface(chooseName(flags), signature, *compiled);
-  interface.define();
-  OutputFiles files;
-  if (Error error = files.add(flags.output, [&](llvm::raw_fd_ostream &os) {
-        return writeCode(*compiled->module, options.machine, os,
-                         flags.assembly);
-      }))
-    return error;
-  if (!flags.header.empty())
-    if (Error error = files.add(flags.header, [&](raw_ostream &os) {
-          interface.printHeader(os, options.machine);
-          return Error::success();
-        }))
-      return error;
-  if (flags.report)
-    if (Error error = files.add("-", [&](raw_ostream &os) {
-          report.print(os);
-          return Error::success();
-        }))
-      return error;
-  return files.commit();
+  return compileToFiles(flags, **module, signature, options);
 }
 
 int main(int argc, char **argv) {

@@ -3,21 +3,21 @@
 #include "Timing.h"
 
 #include "Analysis/Names.h"
-#include "Driver/Run.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 
-Timings::Timings(Executable &executable, StringRef failureNote, unsigned runs)
-    : statistics(executable.getStatistics()), layers(statistics.layers.size()) {
+llvm::Error Timings::measure(unsigned runs, function_ref<llvm::Error()> run) {
   for (unsigned i = 0; i < runs; ++i) {
     Stopwatch stopwatch;
-    runOrExit(executable, failureNote);
+    if (llvm::Error error = run())
+      return error;
     totals.push_back(stopwatch.getMilliseconds());
     for (auto [times, time] : llvm::zip(layers, statistics.layerMilliseconds))
       times.push_back(time);
   }
+  return llvm::Error::success();
 }
 
 static double getMedian(std::vector<double> values) {

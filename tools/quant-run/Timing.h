@@ -24,7 +24,12 @@ private:
 /// The times of some runs of an executable.
 class Timings {
 public:
-  Timings(Executable &executable, StringRef failureNote, unsigned runs);
+  explicit Timings(const Executable &executable)
+      : statistics(executable.getStatistics()),
+        layers(statistics.layers.size()) {}
+
+  /// Times `runs` calls of `run`, which runs the executable.
+  llvm::Error measure(unsigned runs, function_ref<llvm::Error()> run);
 
   /// Prints one line of JSON.
   void printSummary(raw_ostream &os, double compileMilliseconds) const;

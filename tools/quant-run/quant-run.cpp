@@ -1,10 +1,11 @@
 //===- quant-run.cpp - Runs a program on arrays ---------------------------===//
 
 #include "Driver/ActivationFlags.h"
+#include "Driver/Cache.h"
+#include "Driver/CheckLayers.h"
 #include "Driver/Files.h"
 #include "Driver/Npy.h"
 #include "Driver/Progress.h"
-#include "Driver/Run.h"
 #include "Driver/Session.h"
 #include "Timing.h"
 #include "Transforms/Report/Report.h"
@@ -60,6 +61,9 @@ struct Flags {
   cl::list<std::string> libraries{
       "shared-libs", cl::CommaSeparated, cat,
       cl::desc("Libraries that define the functions the program declares")};
+  cl::opt<std::string> cache{
+      "cache", cl::value_desc("folder"), cat,
+      cl::desc("Keep the compile in this folder, or take it from there")};
   cl::opt<GuardPages> guardPages{
       "guard-pages", cl::desc("Make an access outside any buffer fault"), cat,
       cl::values(clEnumValN(GuardPages::Before, "before", "Before its start"),
@@ -111,6 +115,8 @@ private:
   Error matchOutputs();
   Error prepare();
   Error compile();
+  Error execute();
+  Error addInputNote(Error error) const;
   Error finish();
   Error serveBenchmarks();
 
@@ -125,6 +131,9 @@ private:
   /// By result; empty for those that are not saved.
   SmallVector<StringRef> outputPaths;
   std::unique_ptr<Executable> executable;
+  SmallVector<const Array *> arguments;
+  /// A later run writes to the arrays of the first.
+  std::vector<std::optional<Array>> results;
   Report report;
   double compileMilliseconds = 0;
 };
@@ -138,9 +147,7 @@ static auto matchFiles(ArrayRef<FileFlag> files, ArrayRef<Port> ports,
 }
 
 Error Driver::load() {
-  bool isImported = false;
   auto bind = [&](MutableArrayRef<ModelInput> declared) -> Error {
-    isImported = true;
     if (Error error = readInputs(llvm::map_to_vector(declared, getPort)))
       return error;
     for (auto [input, array] : llvm::zip_equal(declared, inputs)) {
@@ -158,7 +165,8 @@ Error Driver::load() {
     return error;
   if (Error error = prepareEntry(*module, flags.function).moveInto(signature))
     return error;
-  return isImported ? Error::success() : readInputs(signature.inputs);
+  return session.hasImported() ? Error::success()
+                               : readInputs(signature.inputs);
 }
 
 Error Driver::readInputs(ArrayRef<Port> ports) {
@@ -231,7 +239,7 @@ Error Driver::prepare() {
   options.guardPages = flags.guardPages;
   options.configurePasses = applyPassFlags;
 
-  insertRuntimeChecks(*module);
+  insertRuntimeChecks(*module, session.hasImported());
   if (Error error = flags.activations.apply(*module))
     return error;
   if (!flags.noSpecialize && !keepsDynamic())
@@ -246,12 +254,22 @@ Error Driver::compile() {
   CompileOptions reporting = options;
   reporting.report = flags.report ? &report : nullptr;
   reporting.onStage = [&](StringRef stage) { progress.setStage(stage); };
-  return llvm::handleErrors(
-      Executable::create(*module, signature.results, reporting, flags.libraries)
-          .moveInto(executable),
-      [&](const FailedCheck &check) {
-        return createStringError(check.getMessage() + inputNote);
-      });
+  Expected<Image> image = compileImage(*module, reporting, flags.cache);
+  if (!image)
+    return addInputNote(image.takeError());
+  return Executable::load(std::move(*image), signature, options,
+                          flags.libraries)
+      .moveInto(executable);
+}
+
+Error Driver::addInputNote(Error error) const {
+  return llvm::handleErrors(std::move(error), [&](const FailedCheck &check) {
+    return createStringError(check.getMessage() + inputNote);
+  });
+}
+
+Error Driver::execute() {
+  return addInputNote(executable->run(arguments, results));
 }
 
 Error Driver::serveBenchmarks() {
@@ -260,20 +278,19 @@ Error Driver::serveBenchmarks() {
     if (StringRef(line).trim().getAsInteger(10, runs) || runs == 0)
       return createStringError("expected a number of runs, but got '" + line +
                                "'");
-    Timings(*executable, inputNote, runs)
-        .printSummary(llvm::outs(), compileMilliseconds);
+    Timings timings(*executable);
+    if (Error error = timings.measure(runs, [&] { return execute(); }))
+      return error;
+    timings.printSummary(llvm::outs(), compileMilliseconds);
   }
   return Error::success();
 }
 
 Error Driver::finish() {
-  Expected<std::vector<Array>> results = executable->takeResults();
-  if (!results)
-    return results.takeError();
   OutputFiles files;
   for (auto [number, port, path] :
        llvm::enumerate(signature.results, outputPaths)) {
-    const Array &result = (*results)[number];
+    const Array &result = *results[number];
     std::string title = describePort("result", number, port);
     Type elementType = port.type.getElementType();
     auto print = [&](raw_ostream &os) {
@@ -313,22 +330,24 @@ Error Driver::run() {
   if (flags.report)
     report.print(llvm::outs());
 
-  auto arrays =
-      llvm::to_vector_of<const Array *>(llvm::make_pointer_range(inputs));
-  executable->setInputs(arrays);
-  runOrExit(*executable, inputNote);
+  llvm::append_range(arguments, llvm::make_pointer_range(inputs));
+  results.resize(signature.results.size());
+  if (Error error = execute())
+    return error;
   if (flags.check)
-    if (Error error = checkLayers(*original, arrays, options, flags.libraries,
-                                  llvm::outs()))
+    if (Error error = checkLayers(*original, arguments, options,
+                                  flags.libraries, llvm::outs()))
       return error;
   if (flags.onRequest)
     if (Error error = serveBenchmarks())
       return error;
   constexpr unsigned profileRuns = 5;
-  Timings timings(*executable, inputNote,
-                  flags.benchmark ? flags.benchmark
-                  : flags.profile ? profileRuns
-                                  : 0U);
+  Timings timings(*executable);
+  if (Error error = timings.measure(flags.benchmark ? flags.benchmark
+                                    : flags.profile ? profileRuns
+                                                    : 0U,
+                                    [&] { return execute(); }))
+    return error;
   if (Error error = finish())
     return error;
   if (flags.profile)

@@ -1,15 +1,11 @@
-//===- Run.h - Running a program in a tool --------------------------------===//
+//===- CheckLayers.h - Compares the back ends by layer --------------------===//
 
-#ifndef QUANT_OPS_LIB_DRIVER_RUN_H
-#define QUANT_OPS_LIB_DRIVER_RUN_H
+#ifndef QUANT_OPS_LIB_DRIVER_CHECKLAYERS_H
+#define QUANT_OPS_LIB_DRIVER_CHECKLAYERS_H
 
 #include "Runtime/Executable.h"
 
 namespace mlir::quant_ops {
-
-/// Runs `executable`. If it fails a check or divides by zero, prints the
-/// message and then `note`, and ends the process with status 1.
-void runOrExit(Executable &executable, StringRef note = {});
 
 /// Runs each layer of the entry function on both back ends, with the inputs
 /// that the loops back end gives it, and lists those that differ. It is an
@@ -20,4 +16,4 @@ llvm::Error checkLayers(ModuleOp module, ArrayRef<const Array *> inputs,
 
 } // namespace mlir::quant_ops
 
-#endif // QUANT_OPS_LIB_DRIVER_RUN_H
+#endif // QUANT_OPS_LIB_DRIVER_CHECKLAYERS_H
