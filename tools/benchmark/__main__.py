@@ -7,7 +7,20 @@ import argparse
 import sys
 from collections.abc import Callable
 
-from . import CACHE, gguf_products, hosts, layers, model_suites, node_tests, pass_scaling, publish, scaling, suites
+from . import (
+    CACHE,
+    decoding,
+    gguf_products,
+    hosts,
+    layers,
+    model_suites,
+    node_tests,
+    pass_scaling,
+    publish,
+    published,
+    scaling,
+    suites,
+)
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
@@ -21,6 +34,9 @@ SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "hosts": hosts.run,
     "scaling": scaling.run,
     "model-checks": model_suites.checks,
+    "published-checks": published.checks,
+    "dynamic-shapes": published.dynamic_shapes,
+    "decoding": decoding.run,
     "node-tests": node_tests.run,
     "pass-scaling": pass_scaling.run,
 }

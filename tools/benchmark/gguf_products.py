@@ -49,7 +49,9 @@ def _check(y: Array, x: Array, weight: Array, block: int) -> None:
         raise WrongResult("a product of GGUF weights is outside its bound")
 
 
-def _measure(kind: str, blocks: Array, x: Array, options: argparse.Namespace) -> tuple[list[str], float]:
+def _measure(
+    kind: str, blocks: Array, x: Array, options: argparse.Namespace
+) -> tuple[list[str], float]:
     import gguf
 
     weight = gguf.dequantize(blocks, gguf.GGMLQuantizationType[kind]).astype(np.float64)
@@ -68,7 +70,9 @@ def _measure(kind: str, blocks: Array, x: Array, options: argparse.Namespace) ->
     layout = min(times, key=lambda name: statistics.median(times[name]))
     theirs = Measurement(times[layout])
     exact = x @ weight.T
-    errors = [np.linalg.norm(results[name] - exact) / np.linalg.norm(exact) for name in (OURS, layout)]
+    errors = [
+        np.linalg.norm(results[name] - exact) / np.linalg.norm(exact) for name in (OURS, layout)
+    ]
     speedup = ours.speedup_over(theirs)
     return [
         f"{kind}, {len(x)} row{'s' * (len(x) > 1)}",

@@ -1,4 +1,4 @@
-"""A product of llama.cpp's, through the ggml libraries that llama-cpp-python builds for the host."""
+"""A product of llama.cpp's, through the ggml that llama-cpp-python builds for the host."""
 
 import ctypes
 import functools
@@ -63,7 +63,16 @@ def quantize(weight: Array, kind: str) -> Array:
     """Returns the bytes of each row of `weight`, as a GGUF file has them."""
     rows, columns = weight.shape
     blocks = np.empty((rows, _call("row_size", TYPES[kind], columns)), np.uint8)
-    _call("quantize_chunk", TYPES[kind], weight.ctypes.data, blocks.ctypes.data, 0, rows, columns, None)
+    _call(
+        "quantize_chunk",
+        TYPES[kind],
+        weight.ctypes.data,
+        blocks.ctypes.data,
+        0,
+        rows,
+        columns,
+        None,
+    )
     return blocks
 
 
@@ -71,7 +80,9 @@ def _buffer_types(backend: int) -> Iterator[int]:
     """The plain layout of weights, and then those that repack them for this processor."""
     yield _call("backend_cpu_buffer_type")
     address = _call(
-        "backend_reg_get_proc_address", _call("backend_cpu_reg"), b"ggml_backend_dev_get_extra_bufts"
+        "backend_reg_get_proc_address",
+        _call("backend_cpu_reg"),
+        b"ggml_backend_dev_get_extra_bufts",
     )
     get_extra = ctypes.CFUNCTYPE(ctypes.POINTER(c_void_p), c_void_p)(address)
     yield from iter(iter(get_extra(_call("backend_get_device", backend))).__next__, None)

@@ -127,12 +127,14 @@ def _float(make: Callable[[], Any], size: int, path: Path) -> None:
     _export(make(), _images(size)[0], path, {0: "batch"})
 
 
+def _reader(examples: list[Inputs]) -> Any:
+    remaining = iter(examples)
+    return type("Reader", (), {"get_next": lambda self: next(remaining, None)})()
+
+
 def _static(make: Callable[[], Any], form: str, size: int, path: Path) -> None:
     from onnxruntime import quantization as q
 
-    examples = _images(size)
-    remaining = iter(examples)
-    reader = type("Reader", (), {"get_next": lambda self: next(remaining, None)})()
     with tempfile.TemporaryDirectory() as folder:
         exported, prepared = Path(folder, "float.onnx"), Path(folder, "prepared.onnx")
         _float(make, size, exported)
@@ -140,7 +142,7 @@ def _static(make: Callable[[], Any], form: str, size: int, path: Path) -> None:
         q.quantize_static(
             prepared,
             path,
-            reader,
+            _reader(_images(size)),
             quant_format=q.QuantFormat[form],
             per_channel=True,
             activation_type=q.QuantType.QUInt8,
@@ -165,6 +167,30 @@ def _minilm(path: Path) -> None:
         quantize_dynamic(source, path, per_channel=True, weight_type=QuantType.QInt8)
 
 
+def _minilm_examples() -> list[Inputs]:
+    return _tokens("Xenova/all-MiniLM-L6-v2", ["input_ids", "attention_mask", "token_type_ids"])
+
+
+def _minilm_static(activations: str, path: Path) -> None:
+    from huggingface_hub import hf_hub_download
+    from onnxruntime import quantization as q
+
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "model.onnx")
+        model = onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+        # Its own opset has no scales for each channel.
+        onnx.save(onnx.version_converter.convert_version(model, 21), source)
+        q.quantize_static(
+            source,
+            path,
+            _reader(_minilm_examples()),
+            op_types_to_quantize=["MatMul"],
+            per_channel=True,
+            activation_type=q.QuantType[activations],
+            weight_type=q.QuantType.QInt8,
+        )
+
+
 def _gpt2_examples() -> list[Inputs]:
     return _tokens("distilbert/distilgpt2", ["input_ids"])
 
@@ -182,7 +208,7 @@ def _distilgpt2(path: Path) -> None:
             )
 
         def forward(self, ids: Any) -> Any:
-            return self.model(ids, use_cache=False).logits
+            return self.model(ids, attention_mask=torch.ones_like(ids), use_cache=False).logits
 
     with tempfile.TemporaryDirectory() as folder:
         _export(Logits(), _gpt2_examples()[0], Path(folder, "m.onnx"), {0: "batch", 1: "tokens"})
@@ -222,19 +248,16 @@ MODELS = {
     "resnext50": _vision(partial(_random, "resnext50_32x4d")),
     "shufflenet-v2": _vision(partial(_random, "shufflenet_v2_x1_0"), is_timed=False),
     "unet": _vision(_unet, size=128),
-    "minilm": Model(
-        _minilm,
-        partial(
-            _tokens, "Xenova/all-MiniLM-L6-v2", ["input_ids", "attention_mask", "token_type_ids"]
-        ),
-    ),
+    "minilm": Model(_minilm, _minilm_examples),
+    "minilm-qdq": Model(partial(_minilm_static, "QUInt8"), _minilm_examples, is_timed=False),
+    "minilm-16-bit": Model(partial(_minilm_static, "QUInt16"), _minilm_examples, is_timed=False),
     "distilgpt2-int4": Model(_distilgpt2, _gpt2_examples),
 }
 
 
-def fetch(name: str) -> Path:
+def fetch(name: str, write: Callable[[Path], None] | None = None) -> Path:
     path = CACHE / f"{name}.onnx"
     if not path.exists():
-        MODELS[name].write(path.with_suffix(".partial.onnx"))
+        (write or MODELS[name].write)(path.with_suffix(".partial.onnx"))
         path.with_suffix(".partial.onnx").rename(path)
     return path

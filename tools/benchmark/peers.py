@@ -73,7 +73,7 @@ def input_flags(inputs: dict[str, Array], folder: Path, by_name: bool) -> list[s
 class QuantRun(Runner):
     """A quant-run process that stays alive between the other peers' turns."""
 
-    def __init__(self, workload: Workload, threads: int, folder: Path) -> None:
+    def __init__(self, workload: Workload, threads: int, folder: Path, *more: str) -> None:
         program = workload.source
         if isinstance(program, Layer):
             (folder / "layer.mlir").write_text(to_mlir(program))
@@ -83,7 +83,7 @@ class QuantRun(Runner):
         flags = input_flags(workload.inputs, folder, by_name=program.suffix == ".onnx")
         flags += [f"--output={self.output}", f"--threads={threads}", "--benchmark-on-request"]
         self.process = subprocess.Popen(
-            [BIN / "quant-run", program, *flags],
+            [BIN / "quant-run", program, *flags, *more],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=0,
