@@ -140,6 +140,8 @@ def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
         layer = workload.source
         if not isinstance(layer, Layer) or not layer.has_accumulator:
             raise Unsupported("its quantized engines take int8 layers only")
+        if engine == "onednn" and layer.kind == "matmul":
+            raise Unsupported("it takes a reference path, thousands of times slower than fbgemm")
         torch.set_num_threads(threads)
         torch.backends.quantized.engine = engine
         x = torch.from_numpy(layer.x)
