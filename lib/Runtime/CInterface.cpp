@@ -27,20 +27,6 @@ bool quant_ops::hasSpareBits(const Port &port) {
   return type.isIntOrFloat() && type.getIntOrFloatBitWidth() < 8;
 }
 
-/// Returns a builder in a new function that takes pointers and gives a status.
-static llvm::IRBuilder<> startFunction(llvm::Module &module, const Twine &name,
-                                       size_t numParameters) {
-  llvm::LLVMContext &context = module.getContext();
-  SmallVector<llvm::Type *> parameters(numParameters,
-                                       llvm::PointerType::getUnqual(context));
-  auto *function = llvm::Function::Create(
-      llvm::FunctionType::get(llvm::Type::getInt32Ty(context), parameters,
-                              /*isVarArg=*/false),
-      llvm::GlobalValue::ExternalLinkage, name, module);
-  function->setDoesNotThrow();
-  return llvm::IRBuilder<>(llvm::BasicBlock::Create(context, "", function));
-}
-
 /// Builds `body` to run only if `condition` holds.
 static void buildIf(llvm::IRBuilder<> &b, llvm::Value *condition,
                     function_ref<void()> body) {
@@ -71,7 +57,7 @@ namespace {
 class TableFunction {
 public:
   TableFunction(llvm::Module &module, const Twine &name)
-      : b(startFunction(module, name, /*numParameters=*/5)), module(module),
+      : b(startRunFunction(module, name, /*numParameters=*/5)), module(module),
         function(b.GetInsertBlock()->getParent()),
         index(module.getDataLayout().getIntPtrType(b.getContext())),
         offerType(llvm::StructType::get(b.getPtrTy(), index)) {}
@@ -304,7 +290,7 @@ static void defineRun(StringRef name, ArrayRef<Port> inputs,
   size_t count = 1;
   for (const Port &port : ports)
     count += port.type.hasStaticShape() ? 1 : 2;
-  llvm::IRBuilder<> b = startFunction(*table->getParent(), name, count);
+  llvm::IRBuilder<> b = startRunFunction(*table->getParent(), name, count);
   auto *type = llvm::ArrayType::get(b.getPtrTy(), ports.size());
   llvm::Value *arrays = b.CreateAlloca(type), *shapes = b.CreateAlloca(type);
   llvm::Value *null = llvm::ConstantPointerNull::get(b.getPtrTy());

@@ -22,6 +22,19 @@ static Module &getModule(IRBuilderBase &b) {
   return *b.GetInsertBlock()->getModule();
 }
 
+IRBuilder<> quant_ops::startRunFunction(Module &module, const Twine &name,
+                                        size_t numParameters) {
+  LLVMContext &context = module.getContext();
+  SmallVector<llvm::Type *> parameters(numParameters,
+                                       PointerType::getUnqual(context));
+  auto *function = Function::Create(
+      llvm::FunctionType::get(llvm::Type::getInt32Ty(context), parameters,
+                              /*isVarArg=*/false),
+      GlobalValue::ExternalLinkage, name, module);
+  function->setDoesNotThrow();
+  return IRBuilder<>(BasicBlock::Create(context, "", function));
+}
+
 void quant_ops::createFrame(IRBuilderBase &b, llvm::Value *parallel,
                             llvm::Value *pool, llvm::Value *host) {
   constexpr unsigned numFields = static_cast<unsigned>(FrameField::Host) + 1;

@@ -19,6 +19,12 @@ namespace mlir::quant_ops {
 /// The fields of a frame. Each takes the room of a pointer.
 enum class FrameField : uint8_t { HasFailed, Parallel, Pool, Host };
 
+/// Returns a builder in a new function for the host to call, which takes
+/// pointers and gives a status.
+llvm::IRBuilder<> startRunFunction(llvm::Module &module,
+                                   const llvm::Twine &name,
+                                   size_t numParameters);
+
 /// Starts a run in the function that `b` builds, which must return an i32. It
 /// returns 1 if the run fails. `parallel` is a `ParallelFunction` or null, and
 /// takes `pool`.

@@ -35,16 +35,9 @@ static void callHost(llvm::Module &module, StringRef name, bool keepCall) {
 }
 
 static void defineRunFunction(llvm::Function *entry) {
-  constexpr unsigned numParameters = 5;
-  llvm::IRBuilder<> b(entry->getContext());
-  auto *run = llvm::Function::Create(
-      llvm::FunctionType::get(
-          b.getInt32Ty(),
-          SmallVector<llvm::Type *>(numParameters, b.getPtrTy()),
-          /*isVarArg=*/false),
-      llvm::GlobalValue::ExternalLinkage, runFunctionName, entry->getParent());
-  run->setDoesNotThrow();
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", run));
+  llvm::IRBuilder<> b = startRunFunction(*entry->getParent(), runFunctionName,
+                                         /*numParameters=*/5);
+  llvm::Function *run = b.GetInsertBlock()->getParent();
   createFrame(b, run->getArg(2), run->getArg(3), run->getArg(4));
   SmallVector<llvm::Value *> operands;
   for (llvm::Argument &argument : entry->args())

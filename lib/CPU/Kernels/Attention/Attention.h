@@ -38,11 +38,10 @@ struct AttentionLayout {
   static constexpr int64_t kBlockKeys = 48;
   /// The keys of a block whose scores wait in the second-level cache.
   static int64_t getKeptKeys(Index keyCount) {
-    return *Index(keyCount.getStatic().value_or(INT32_MAX))
-                .min(32 * kBlockKeys)
-                .max(1)
-                .roundUp(kBlockKeys)
-                .getStatic();
+    constexpr int64_t most = 32 * kBlockKeys;
+    return llvm::alignTo(
+        std::clamp<int64_t>(keyCount.getStatic().value_or(most), 1, most),
+        kBlockKeys);
   }
 
   /// The vectors of sums that fit the registers, and the keys or the columns

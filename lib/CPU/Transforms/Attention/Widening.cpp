@@ -2,6 +2,7 @@
 
 #include "CPU/Transforms/Attention/Widening.h"
 
+#include "CPU/Kernels/Algorithms.h"
 #include "CPU/Transforms/Attention/ScoreFormula.h"
 #include "Dialect/Constants.h"
 #include "Lowering/Products.h"
@@ -53,10 +54,7 @@ static bool canWiden(MatmulOp op) {
 static Value toF32(ImplicitLocOpBuilder &b, const Operand &operand,
                    bool isScaled) {
   if (!operand.type)
-    return getElementTypeOrSelf(operand.storage).isF32()
-               ? operand.storage
-               : mapElements(b, operand.storage,
-                             [&](ValueRange x) { return widenToF32(b, x[0]); });
+    return convertElements(b, operand.storage, b.getF32Type());
   if (isScaled)
     return decodeTensor(b, operand, b.getF32Type());
   return mapElements(b, operand.storage, [&](ValueRange code) -> Value {
