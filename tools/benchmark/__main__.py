@@ -20,12 +20,14 @@ from . import (
     published,
     scaling,
     suites,
+    sweep,
 )
 from .peers import OURS, PEERS, limit_threads
 
 SUITES: dict[str, Callable[[argparse.Namespace], suites.Report]] = {
     "processor": suites.processor,
     "layers": suites.layer_table,
+    "sweep": sweep.run,
     "int4": suites.int4,
     "gguf": gguf_products.run,
     "resnet18-layers": suites.resnet18_layers,
@@ -50,6 +52,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=15)
+    parser.add_argument("--seed", type=int, default=0, help="of the sweep; tune on others than 0")
     parser.add_argument("--write-docs", action="store_true", help="update the tables in docs/")
     options = parser.parse_args()
     options.peers = list(dict.fromkeys([OURS, *filter(None, options.peers.split(","))]))

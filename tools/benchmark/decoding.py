@@ -17,7 +17,8 @@ from . import CACHE, machine, report
 from .layer import Array
 from .model_suites import cosine
 from .peers import OURS, Runner, onnxruntime_session
-from .published import SMOLLM2, download, encode, smollm2
+from .models import download
+from .published import SMOLLM2, encode, smollm2
 from .suites import Report, WrongResult, selected
 from .timing import Measurement, interleave
 

@@ -16,7 +16,7 @@ from . import BIN, report
 from .layer import Array
 from .models import MODELS, Inputs, fetch
 from .peers import OURS, Workload, input_flags, onnxruntime_session, run_once
-from .suites import Report, WrongResult, progress, selected, speedups
+from .suites import Report, WrongResult, progress, selected
 from .timing import measure
 
 # For each op on codes, the inputs that are its weight and the weight's zero point.
@@ -159,7 +159,7 @@ def checks(options: argparse.Namespace) -> Report:
 def timings(options: argparse.Namespace) -> Report:
     """One flipped tie grows through a network, so results are compared by their cosine."""
     peers = [peer for peer in options.peers if peer not in ("fbgemm", "onednn")]
-    results, cosines = {}, []
+    results, cosines = {}, {}
     for name in (n for n, model in MODELS.items() if model.is_timed and selected(n, options)):
         path, inputs = fetch(name), MODELS[name].examples()[0]
         model = onnx.load(path)
@@ -171,14 +171,16 @@ def timings(options: argparse.Namespace) -> Report:
         row = measure(
             Workload(name, inputs, path), get_error, peers, options.threads, options.rounds
         )
-        if not row[OURS].error < 0.02:
-            raise WrongResult(f"{name} has a cosine of {1 - row[OURS].error} with the reference")
-        cosines.append([name, *(f"{1 - row[p].error:.4f}" if p in row else "–" for p in peers)])
         progress(name, row)
+        # Some networks are so sensitive that ONNX Runtime's fused graph strays from its unfused one.
+        fused = onnxruntime_session(path, mode="exact").run(None, inputs)[0]
+        if not row[OURS].error < max(0.02, 2 * get_error(fused)):
+            raise WrongResult(f"{name} has a cosine of {1 - row[OURS].error} with the reference")
+        fastest = min((row[peer] for peer in row if peer != OURS), key=lambda m: m.ms, default=None)
+        cosines[name] = " / ".join(f"{1 - m.error:.3f}" for m in (row[OURS], fastest) if m)
         results[name] = row
-    against = {peer: [peer] for peer in peers if peer != OURS}
-    tables = [report.timings(results, "Model", against), report.table(["Cosine", *peers], cosines)]
-    return Report("\n\n".join(tables), speedups(results))
+    text = report.timings(results, "Model", {"cosine, ours / its": cosines})
+    return Report(text, report.speedups(results))
 
 
 def cost(command: list[Path | str], runs: int = 3) -> tuple[float, float]:

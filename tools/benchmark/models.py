@@ -17,6 +17,7 @@ from .layer import Array
 from .resnet18 import photographs
 
 Inputs = dict[str, Array]
+MINILM = "Xenova/all-MiniLM-L6-v2"
 TOKENS = 128
 TEXT = (
     "A lighthouse keeper climbs the stairs each evening to wind the clockwork that turns the lens. "
@@ -36,15 +37,20 @@ class Model:
     write_float: Callable[[Path], None] | None = None
 
 
+def download(repository: str, file: str) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    return Path(hf_hub_download(repository, file))
+
+
 def _images(size: int = 224) -> list[Inputs]:
     return [{"image": image[None]} for image in photographs(size)]
 
 
 def _tokens(repository: str, names: list[str]) -> list[Inputs]:
-    from huggingface_hub import hf_hub_download
     from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(hf_hub_download(repository, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(download(repository, "tokenizer.json")))
     tokenizer.enable_truncation(TOKENS)
     tokenizer.no_padding()
     examples = []
@@ -77,50 +83,10 @@ def _pretrained(name: str) -> Any:
     return timm.create_model(name, pretrained=True)
 
 
-def _with_statistics(module: Any) -> Any:
-    """Sets the batch norms of a random network, without which its activations would vanish."""
-    import torch
+def _random(name: str, size: int) -> Any:
+    from . import networks
 
-    for layer in module.modules():
-        if isinstance(layer, torch.nn.BatchNorm2d):
-            layer.momentum = 1.0
-    with torch.no_grad():
-        module.train()(torch.from_numpy(photographs()))
-    return module
-
-
-def _random(name: str) -> Any:
-    import torch
-    import torchvision
-
-    torch.manual_seed(0)
-    return _with_statistics(torchvision.models.get_model(name))
-
-
-def _unet() -> Any:
-    import torch
-    from torch import nn
-
-    def block(inputs: int, outputs: int) -> list[Any]:
-        return [nn.Conv2d(inputs, outputs, 3, padding=1), nn.BatchNorm2d(outputs), nn.ReLU()]
-
-    class Level(nn.Module):
-        def __init__(self, width: int, depth: int) -> None:
-            super().__init__()
-            self.below = nn.Sequential(
-                nn.MaxPool2d(2),
-                *block(width, 2 * width),
-                Level(2 * width, depth - 1) if depth > 1 else nn.Identity(),
-                # The quantizer fails on the bias of a grouped one.
-                nn.ConvTranspose2d(2 * width, width, 4, stride=2, padding=1, groups=4, bias=False),
-            )
-            self.merge = nn.Sequential(*block(2 * width, width), *block(width, width))
-
-        def forward(self, x: Any) -> Any:
-            return self.merge(torch.cat([x, self.below(x)], 1))
-
-    torch.manual_seed(0)
-    return _with_statistics(nn.Sequential(*block(3, 16), Level(16, 3), nn.Conv2d(16, 4, 1)))
+    return networks.make(name, size)
 
 
 def _float(make: Callable[[], Any], size: int, path: Path) -> None:
@@ -157,27 +123,29 @@ def _vision(make: Callable[[], Any], form: str = "QDQ", size: int = 224, **trait
     return Model(write, partial(_images, size), write_float=write_float, **traits)
 
 
+def _untrained(name: str, size: int = 224) -> Model:
+    return _vision(partial(_random, name, size), size=size)
+
+
 def _minilm(path: Path) -> None:
-    from huggingface_hub import hf_hub_download
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     with tempfile.TemporaryDirectory() as folder:
         # The quantizer writes beside its input.
-        source = shutil.copy(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), folder)
+        source = shutil.copy(download(MINILM, "onnx/model.onnx"), folder)
         quantize_dynamic(source, path, per_channel=True, weight_type=QuantType.QInt8)
 
 
 def _minilm_examples() -> list[Inputs]:
-    return _tokens("Xenova/all-MiniLM-L6-v2", ["input_ids", "attention_mask", "token_type_ids"])
+    return _tokens(MINILM, ["input_ids", "attention_mask", "token_type_ids"])
 
 
 def _minilm_static(activations: str, path: Path) -> None:
-    from huggingface_hub import hf_hub_download
     from onnxruntime import quantization as q
 
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "model.onnx")
-        model = onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"))
+        model = onnx.load(download(MINILM, "onnx/model.onnx"))
         # Its own opset has no scales for each channel.
         onnx.save(onnx.version_converter.convert_version(model, 21), source)
         q.quantize_static(
@@ -191,13 +159,39 @@ def _minilm_static(activations: str, path: Path) -> None:
         )
 
 
+def _save_int4(model: onnx.ModelProto, accuracy_level: int | None, path: Path) -> None:
+    """Accuracy level 4 allows a runtime to quantize the activations."""
+    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
+
+    quantizer = MatMulNBitsQuantizer(
+        model, block_size=32, is_symmetric=True, accuracy_level=accuracy_level
+    )
+    quantizer.process()
+    onnx.save(quantizer.model.model, path)
+
+
+def _minilm_int4(path: Path) -> None:
+    _save_int4(onnx.load(download(MINILM, "onnx/model.onnx")), 4, path)
+
+
+def _whisper_encoder(path: Path) -> None:
+    from onnxruntime.quantization import QuantType, quantize_dynamic
+
+    with tempfile.TemporaryDirectory() as folder:
+        source = shutil.copy(download("Xenova/whisper-tiny", "onnx/encoder_model.onnx"), folder)
+        quantize_dynamic(source, path, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)
+
+
+def _spectrograms() -> list[Inputs]:
+    return [{"input_features": np.random.default_rng(0).random((1, 80, 3000), np.float32)}]
+
+
 def _gpt2_examples() -> list[Inputs]:
     return _tokens("distilbert/distilgpt2", ["input_ids"])
 
 
-def _distilgpt2(path: Path) -> None:
+def _distilgpt2(accuracy_level: int | None, path: Path) -> None:
     import torch
-    from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
     from transformers import AutoModelForCausalLM
 
     class Logits(torch.nn.Module):
@@ -214,9 +208,7 @@ def _distilgpt2(path: Path) -> None:
         _export(Logits(), _gpt2_examples()[0], Path(folder, "m.onnx"), {0: "batch", 1: "tokens"})
         model = onnx.load(Path(folder, "m.onnx"))
     _split_gemms(model.graph)
-    quantizer = MatMulNBitsQuantizer(model, block_size=32, is_symmetric=True)
-    quantizer.process()
-    onnx.save(quantizer.model.model, path)
+    _save_int4(model, accuracy_level, path)
 
 
 def _split_gemms(graph: onnx.GraphProto) -> None:
@@ -244,14 +236,21 @@ MODELS = {
         for name in ("resnet18", "resnet50")
         for suffix, form in (("", "QDQ"), ("-qoperator", "QOperator"))
     },
-    "mobilenet-v2": _vision(partial(_random, "mobilenet_v2")),
-    "resnext50": _vision(partial(_random, "resnext50_32x4d")),
-    "shufflenet-v2": _vision(partial(_random, "shufflenet_v2_x1_0"), is_timed=False),
-    "unet": _vision(_unet, size=128),
+    "mobilenet-v2": _untrained("mobilenet_v2"),
+    "efficientnet-b0": _untrained("efficientnet_b0"),
+    "resnext50": _untrained("resnext50_32x4d"),
+    "shufflenet-v2": _untrained("shufflenet_v2_x1_0"),
+    "unet": _untrained("unet", 128),
+    "yolox": _untrained("yolox", 416),
+    "person-detector": _untrained("person-detector", 96),
+    "resnet8": _untrained("resnet8", 32),
     "minilm": Model(_minilm, _minilm_examples),
-    "minilm-qdq": Model(partial(_minilm_static, "QUInt8"), _minilm_examples, is_timed=False),
-    "minilm-16-bit": Model(partial(_minilm_static, "QUInt16"), _minilm_examples, is_timed=False),
-    "distilgpt2-int4": Model(_distilgpt2, _gpt2_examples),
+    "minilm-qdq": Model(partial(_minilm_static, "QUInt8"), _minilm_examples),
+    "minilm-16-bit": Model(partial(_minilm_static, "QUInt16"), _minilm_examples),
+    "minilm-int4": Model(_minilm_int4, _minilm_examples),
+    "distilgpt2-int4": Model(partial(_distilgpt2, 4), _gpt2_examples),
+    "distilgpt2-int4-f32": Model(partial(_distilgpt2, None), _gpt2_examples),
+    "whisper-encoder": Model(_whisper_encoder, _spectrograms),
 }
 
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +44,9 @@ class Workload:
 
 class Runner:
     """A workload that one peer has loaded."""
+
+    # What the peer runs instead, if it refuses the layer that it was given.
+    substitute: Layer | None = None
 
     def __init__(self, run: Callable[[], object], read: Callable[[], Array]) -> None:
         self.run, self.read = run, read
@@ -142,16 +145,21 @@ def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
             raise Unsupported("its quantized engines take int8 layers only")
         if engine == "onednn" and layer.kind == "matmul":
             raise Unsupported("it takes a reference path, thousands of times slower than fbgemm")
+        substitute = None
+        if layer.kind == "conv_transpose":
+            # The engines take one scale only for these.
+            substitute = layer = replace(layer, w_scale=np.full_like(layer.w_scale, layer.w_scale[0]))
         torch.set_num_threads(threads)
         torch.backends.quantized.engine = engine
         x = torch.from_numpy(layer.x)
         x = x if layer.kind == "matmul" else x.permute(0, 3, 1, 2)
         x = torch._make_per_tensor_quantized_tensor(x, layer.x_scale, layer.x_zero)
         scale = torch.from_numpy(layer.w_scale).double()
-        axis = int(layer.kind == "conv_transpose")
-        w = torch._make_per_channel_quantized_tensor(
-            torch.from_numpy(layer.w), scale, torch.zeros(len(scale), dtype=torch.long), axis
-        )
+        w = torch.from_numpy(layer.w)
+        if substitute:
+            w = torch._make_per_tensor_quantized_tensor(w, float(scale[0]), 0)
+        else:
+            w = torch._make_per_channel_quantized_tensor(w, scale, scale.long() * 0, 0)
         bias = (torch.from_numpy(layer.bias) * scale * layer.x_scale).float()
         ops, stride, padding = torch.ops.quantized, [layer.stride] * 2, [layer.padding] * 2
         if layer.kind == "matmul":
@@ -166,7 +174,9 @@ def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
         def run() -> Any:
             return op(x, packed, layer.y_scale, layer.y_zero)
 
-        return Runner(run, lambda: run().int_repr().movedim(1, -1).contiguous().numpy())
+        runner = Runner(run, lambda: run().int_repr().movedim(1, -1).contiguous().numpy())
+        runner.substitute = substitute
+        return runner
 
     return load
 
@@ -240,8 +250,8 @@ def _iree(workload: Workload, threads: int, folder: Path) -> Runner:
 
 
 def _openvino(workload: Workload, threads: int, folder: Path) -> Runner:
-    if isinstance(workload.source, Layer):
-        raise Unsupported("it is timed on whole models only")
+    if isinstance(workload.source, Layer) and workload.source.kind != "matmul":
+        raise Unsupported("it runs a convolution that stands alone in floats")
     # Without this module, importing openvino reports no usage statistics.
     sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
     import openvino
@@ -255,6 +265,31 @@ def _openvino(workload: Workload, threads: int, folder: Path) -> Runner:
     )
 
 
+def _xnnpack(workload: Workload, threads: int, folder: Path) -> Runner:
+    from ai_edge_litert.interpreter import Interpreter
+
+    from .tflite import Converter
+
+    [x] = workload.inputs.values()
+    is_layer = isinstance(workload.source, Layer)
+    if not is_layer and x.ndim != 4:
+        raise Unsupported("only convolutional networks are converted to TFLite")
+    content = Converter(onnx.load(with_static_shapes(workload, folder))).run()
+    interpreter = Interpreter(model_content=content, num_threads=threads)
+    interpreter.allocate_tensors()
+    if all(op["op_name"] != "DELEGATE" for op in interpreter._get_ops_details()):
+        raise Unsupported("LiteRT does not give it to XNNPACK")
+    [source], [result] = interpreter.get_input_details(), interpreter.get_output_details()
+    x = (x ^ 128).view(np.int8) if is_layer else np.moveaxis(x, 1, -1)
+    interpreter.set_tensor(source["index"], x)
+
+    def read() -> Array:
+        y = interpreter.get_tensor(result["index"])
+        return np.asarray(y.view(np.uint8) ^ 128 if is_layer else np.moveaxis(y, -1, 1))
+
+    return Runner(interpreter.invoke, read)
+
+
 PEERS: dict[str, Callable[[Workload, int, Path], Runner]] = {
     OURS: QuantRun,
     "ort": _onnxruntime("default"),
@@ -263,6 +298,7 @@ PEERS: dict[str, Callable[[Workload, int, Path], Runner]] = {
     "onednn": _pytorch("onednn"),
     "iree": _iree,
     "openvino": _openvino,
+    "xnnpack": _xnnpack,
 }
 
 

@@ -17,20 +17,13 @@ import quant_ops
 from . import BIN, CACHE, models, report
 from .layer import Array
 from .model_suites import check_layers, cosine
-from .models import Inputs
+from .models import MINILM, Inputs, download
 from .peers import QuantRun, Runner, Workload, onnxruntime_session
 from .suites import Report, WrongResult, selected
 from .timing import Measurement, interleave
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
-MINILM = "Xenova/all-MiniLM-L6-v2"
 RANDOM = np.random.default_rng(0)
-
-
-def download(repository: str, file: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    return Path(hf_hub_download(repository, file))
 
 
 def encode(repository: str, count: int) -> Array:

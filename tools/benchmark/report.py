@@ -24,9 +24,13 @@ def times(ratio: float | None) -> str:
     return "–" if ratio is None else f"{ratio:.2f}×"
 
 
-def mean_speedup(results: Results, peers: Iterable[str] = PEERS) -> str:
-    ratios = [ratio for row in results.values() if (ratio := speedup(row, peers))]
-    return times(geometric_mean(ratios) if ratios else None)
+def speedups(results: Results) -> dict[str, float]:
+    return {name: ratio for name, row in results.items() if (ratio := speedup(row))}
+
+
+def worst(ratios: Mapping[str, float]) -> str:
+    name = min(ratios, key=ratios.__getitem__)
+    return f"{times(ratios[name])} on `{name}`"
 
 
 def cell(measurement: Measurement | None) -> str:
@@ -35,14 +39,17 @@ def cell(measurement: Measurement | None) -> str:
     return f"{measurement.ms:.3f}" + (" †" if measurement.error > 1 else "")
 
 
-def timings(results: Results, title: str, against: Mapping[str, Iterable[str]]) -> str:
-    """Each peer's milliseconds, then our speed-up over each group of peers in `against`."""
+def timings(results: Results, title: str, more: Mapping[str, Mapping[str, str]]) -> str:
+    """Each peer's milliseconds, our speed-up over the fastest, and any columns in `more`."""
     peers = [peer for peer in PEERS if any(peer in row for row in results.values())]
+    more = {heading: cells for heading, cells in more.items() if cells}
     rows = [
-        [name, *(cell(row.get(peer)) for peer in peers)]
-        + [times(speedup(row, group)) for group in against.values()]
+        [name, *(cell(row.get(peer)) for peer in peers), times(speedup(row))]
+        + [cells.get(name, "–") for cells in more.values()]
         for name, row in results.items()
     ]
-    means = [mean_speedup(results, group) for group in against.values()]
-    rows.append(["geometric mean", *[""] * len(peers), *means])
-    return table([f"{title}, ms", *peers, *(f"vs {name}" for name in against)], rows)
+    text = table([f"{title}, ms", *peers, "vs fastest", *more], rows)
+    if ratios := speedups(results):
+        mean = times(geometric_mean(ratios.values()))
+        text += f"\n\nThe geometric mean is {mean}, and the worst is {worst(ratios)}."
+    return text

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import layers, machine, report, resnet18
 from .layer import Layer
-from .peers import OURS, PEERS, QuantRun, Runner, Workload, run_once
+from .peers import OURS, QuantRun, Runner, Workload, run_once
 from .programs import to_mlir
 from .timing import Measurement, interleave, measure
 
@@ -36,11 +36,7 @@ def selected(name: str, options: argparse.Namespace) -> bool:
 
 def progress(name: str, row: dict[str, Measurement]) -> None:
     cells = "  ".join(f"{peer} {report.cell(measured)}" for peer, measured in row.items())
-    print(f"{name:30} {cells}", file=sys.stderr)
-
-
-def speedups(results: report.Results) -> dict[str, float]:
-    return {name: ratio for name, row in results.items() if (ratio := report.speedup(row))}
+    print(f"{name:30} {cells}  {report.times(report.speedup(row))}", file=sys.stderr)
 
 
 def _workload(layer: Layer) -> Workload:
@@ -63,22 +59,13 @@ def layer_table(options: argparse.Namespace) -> Report:
     chosen = [layers.parse(text) for text in options.layer] or [
         make(name) for name, make in layers.LAYERS.items() if selected(name, options)
     ]
-    peers = [peer for peer in options.peers if peer != "openvino"]
-    results = {layer.name: _measure(layer, peers, options) for layer in chosen}
-    text = report.timings(results, "Layer", {"fastest": PEERS, "ort-exact": ["ort-exact"]})
-    rows = [
-        [
-            layer.name,
-            f"{layer.macs / row[OURS].ms / 1e6:.1f}",
-            f"{layer.macs / row[LIMIT].ms / 1e6:.1f}",
-        ]
-        + [f"{row[OURS].speedup_over(row[LIMIT]):.0%}"]
-        for layer, row in zip(chosen, results.values(), strict=True)
+    results = {layer.name: _measure(layer, options.peers, options) for layer in chosen}
+    shares = {
+        name: f"{row[OURS].speedup_over(row[LIMIT]):.0%}"
+        for name, row in results.items()
         if LIMIT in row
-    ]
-    if rows:
-        text += "\n\n" + report.table(["Layer", "GMAC/s", "register-only limit", "share"], rows)
-    return Report(text, speedups(results))
+    }
+    return Report(report.timings(results, "Layer", {"of the limit": shares}), report.speedups(results))
 
 
 def _check_accumulators(layer: Layer) -> None:

@@ -32,9 +32,9 @@ class Measurement:
         return statistics.median(b / a for a, b in zip(self.times, other.times, strict=True))
 
 
-def interleave(runners: dict[str, Runner], rounds: int) -> dict[str, list[float]]:
+def interleave(runners: dict[str, Runner], rounds: int, turn_ms: int = TURN_MS) -> dict[str, list[float]]:
     """Gives each runner a turn in each round, and returns the median time of each turn."""
-    runs = {name: min(max(int(TURN_MS / r.time(3)), 1), 200) for name, r in runners.items()}
+    runs = {name: min(max(int(turn_ms / r.time(3)), 1), 200) for name, r in runners.items()}
     times: dict[str, list[float]] = {name: [] for name in runners}
     for _ in range(rounds):
         for name, runner in runners.items():
@@ -52,6 +52,7 @@ def measure(
     threads: int,
     rounds: int,
     alongside: dict[str, Runner] | None = None,
+    turn_ms: int = TURN_MS,
 ) -> dict[str, Measurement]:
     """Times `peers` on `workload`, in the same rounds as the runners `alongside`."""
     runners: dict[str, Runner] = {}
@@ -72,10 +73,11 @@ def measure(
                 continue
             runners[peer] = runner
             results[peer] = Measurement(first_result_ms=(time.perf_counter() - start) * 1000)
-        for name, times in interleave(runners | (alongside or {}), rounds).items():
+        for name, times in interleave(runners | (alongside or {}), rounds, turn_ms).items():
             results.setdefault(name, Measurement()).times = times
         for peer, runner in runners.items():
-            results[peer].error = get_error(runner.finish())
+            check = runner.substitute.error if runner.substitute else get_error
+            results[peer].error = check(runner.finish())
             if isinstance(runner, QuantRun):
                 memory = runner.summary["workspace_bytes"] + runner.summary["heap_bytes"]
                 results[peer].memory_bytes = int(memory)
