@@ -19,7 +19,6 @@ add_quant_ops_library(CPU
   Formats/BitPlanes.cpp
   Formats/Panels.cpp
   Formats/Parameters.cpp
-  Formats/Table.cpp
   Formats/WeightFormat.cpp
   Kernels/Algorithms.cpp
   Kernels/Attention/Attention.cpp
@@ -29,7 +28,11 @@ add_quant_ops_library(CPU
   Kernels/Channelwise/Pack.cpp
   Kernels/Channelwise/Plan.cpp
   Kernels/CostModel.cpp
+  Kernels/Direct/Emit.cpp
+  Kernels/Direct/Pack.cpp
+  Kernels/Direct/Plan.cpp
   Kernels/EncodeWeights.cpp
+  Kernels/Epilogue.cpp
   Kernels/Gemm/Emit.cpp
   Kernels/Gemm/Pack.cpp
   Kernels/Gemm/Plan.cpp
@@ -53,9 +56,12 @@ add_quant_ops_library(CPU
   Transforms/GenerateLoops.cpp
   Transforms/Inline.cpp
   Transforms/LowerTosa.cpp
+  Transforms/Rounding.cpp
   Transforms/SelectKernels.cpp
+  Transforms/ShortenBodies.cpp
   Transforms/SinkTransposes.cpp
-  Vectorization/Rounding.cpp
+  Transforms/Tabulate.cpp
+  Vectorization/Table.cpp
   Vectorization/VectorBuilder.cpp
   Vectorization/VectorizeBody.cpp
   Vectorization/VectorizeLinalg.cpp

@@ -103,6 +103,21 @@ def FusePass : Pass<"quant-ops-cpu-fuse", "::mlir::ModuleOp"> {
   ];
 }
 
+def ShortenBodiesPass
+    : Pass<"quant-ops-cpu-shorten-bodies", "::mlir::ModuleOp"> {
+  let summary = "Computes the codes in kernels and generics with fewer instructions";
+  let description = [{
+    A long function from a byte to a byte becomes a table. Rounding drops the
+    clamps that constant scales make needless, and a division by a constant becomes
+    two products if those give the same codes.
+  }];
+  let options = targetOptions;
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
 def GenerateLoopsPass
     : Pass<"quant-ops-cpu-generate-loops", "::mlir::ModuleOp"> {
   let summary = "Turns kernels and linalg ops on buffers into vector code";

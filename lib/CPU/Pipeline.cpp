@@ -35,6 +35,7 @@ void cpu::buildTensorPipeline(OpPassManager &pm, const Machine &machine,
   pm.addPass(createSinkTransposesPass());
   pm.addPass(createCleanUpPass());
   pm.addPass(createFusePass());
+  pm.addPass(createShortenBodiesPass({target, machine.threads}));
 }
 
 void cpu::buildBufferPipeline(OpPassManager &pm, const Machine &machine,

@@ -270,10 +270,10 @@ def _xnnpack(workload: Workload, threads: int, folder: Path) -> Runner:
 
     from .tflite import Converter
 
-    [x] = workload.inputs.values()
+    x = next(iter(workload.inputs.values()))
     is_layer = isinstance(workload.source, Layer)
-    if not is_layer and x.ndim != 4:
-        raise Unsupported("only convolutional networks are converted to TFLite")
+    if not (workload.source.has_accumulator if isinstance(workload.source, Layer) else x.ndim == 4):
+        raise Unsupported("only int8 layers and convolutional networks are converted to TFLite")
     content = Converter(onnx.load(with_static_shapes(workload, folder))).run()
     interpreter = Interpreter(model_content=content, num_threads=threads)
     interpreter.allocate_tensors()

@@ -15,9 +15,9 @@
 #define QUANT_OPS_LIB_CPU_FORMATS_PANELS_H
 
 #include "CPU/Formats/Parameters.h"
-#include "CPU/Formats/Table.h"
 #include "CPU/Formats/WeightFormat.h"
 #include "CPU/IR/Kernel.h"
+#include "CPU/Vectorization/Table.h"
 
 namespace mlir::quant_ops::cpu {
 

@@ -70,7 +70,8 @@ static LogicalResult verifyParameter(KernelOp op, StringRef name,
 
 static LogicalResult verifyPlan(KernelOp op) {
   const Instruction &instruction = op.getInstruction();
-  if (op.getTileColumns() % instruction.n != 0)
+  if (op.getAlgorithm() != Algorithm::Channelwise &&
+      op.getTileColumns() % instruction.n != 0)
     return op.emitOpError() << "the tile's columns (" << op.getTileColumns()
                             << ") must be a multiple of the instruction's ("
                             << instruction.n << ")";
@@ -116,11 +117,12 @@ static LogicalResult verifyPlan(KernelOp op) {
              << "winograd needs the window ([" << op.getWindow()
              << "]) to be [3, 3], and winograd_side (" << op.getWinogradSide()
              << ") to be 2 or 4";
-  } else if (op.getAlgorithm() == Algorithm::Channelwise) {
-    buffers = 3;
+  } else if (op.getAlgorithm() != Algorithm::Gemm) {
+    buffers = op.getAlgorithm() == Algorithm::Direct ? 2 : 1;
     if (op.getWindow().size() != 2)
-      return op.emitOpError() << "channelwise needs the window (["
-                              << op.getWindow() << "]) to have 2 dimensions";
+      return op.emitOpError()
+             << stringifyAlgorithm(op.getAlgorithm()) << " needs the window (["
+             << op.getWindow() << "]) to have 2 dimensions";
   }
   size_t operands = op.getResult() ? 0 : buffers;
   if (op.getScratchTypes().size() != buffers ||

@@ -25,7 +25,9 @@ def QuantCPU_Algorithm : I32Enum<"Algorithm", "how the sums are formed", [
     // A product of matrices for each element of a transformed tile.
     I32EnumCase<"Winograd", 1, "winograd">,
     // Each lane works on its own group.
-    I32EnumCase<"Channelwise", 2, "channelwise">]> {
+    I32EnumCase<"Channelwise", 2, "channelwise">,
+    // A product of matrices that reads the windows where they are.
+    I32EnumCase<"Direct", 3, "direct">]> {
   let cppNamespace = "::mlir::quant_ops::cpu";
 }
 
@@ -62,9 +64,10 @@ def QuantCPU_KernelOp : Op<QuantCPU_Dialect, "kernel", [
     `scratch_types`, with a first dimension for each worker.
 
     The rest is the cost model's plan. `tile` is the register tile, and `task` the
-    part of the result that a worker takes at a time; for `channelwise`, a part
-    of an image. With `predecode`, a panel of weights is decoded once, into the
-    last scratch. `unmasked` selects the weight format of that name. The products
+    part of the result that a worker takes at a time; for `direct` its rows are
+    those of an image, and for `channelwise` its columns too. With `predecode`, a
+    panel of weights is decoded once, into the last scratch.
+    `unmasked` selects the weight format of that name. The products
     of `short_steps` instructions are added in i16 before they are widened. With
     dynamic rows, the tile and the task are the largest that may be used, and a
     few rows are multiplied without `predecode`.

@@ -19,6 +19,18 @@ static const Instruction &chooseInstruction(const CostModel &model) {
   return *problem.instruction;
 }
 
+/// Returns `instruction`, and those of other shapes that could replace it.
+static SmallVector<const Instruction *>
+getShapes(const CostModel &model, const Instruction &instruction) {
+  SmallVector<const Instruction *> shapes = {&instruction};
+  if (model.problem.blockSize || model.problem.partialSize)
+    return shapes;
+  for (const Instruction &other : model.target.shapedInstructions)
+    if (other.operandWidth == instruction.operandWidth)
+      shapes.push_back(&other);
+  return shapes;
+}
+
 std::string cpu::getKernelName(const KernelPlan &plan) {
   std::string text = stringifyAlgorithm(plan.getAlgorithm()).str();
   llvm::raw_string_ostream os(text);
@@ -46,7 +58,11 @@ KernelPlan cpu::choosePlan(const CostModel &model, Location loc) {
       !model.problem.blockSize) {
     candidates.push_back(planChannelwise(model, instruction));
   } else {
-    candidates.push_back(planGemm(model, instruction));
+    for (const Instruction *shape : getShapes(model, instruction)) {
+      candidates.push_back(planGemm(model, *shape));
+      if (std::optional<KernelPlan> direct = planDirect(model, *shape))
+        candidates.push_back(*direct);
+    }
     candidates.append(planWinograd(model));
   }
   const KernelPlan &best =
@@ -67,6 +83,9 @@ Weights cpu::packWeights(ImplicitLocOpBuilder &b, Weights weights,
   switch (plan.getAlgorithm()) {
   case Algorithm::Gemm:
     return packGemm(b, weights, problem, plan, depthDim);
+  case Algorithm::Direct:
+    weights.codes = packDirect(b, weights.codes, problem, plan);
+    return weights;
   case Algorithm::Winograd:
     weights.codes = packWinograd(b, weights.codes, problem, plan);
     return weights;
@@ -81,6 +100,8 @@ void cpu::emitKernel(VectorBuilder &b, KernelOp op) {
   switch (op.getAlgorithm()) {
   case Algorithm::Gemm:
     return emitGemm(b, op);
+  case Algorithm::Direct:
+    return emitDirect(b, op);
   case Algorithm::Winograd:
     return emitWinograd(b, op);
   case Algorithm::Channelwise:

@@ -67,6 +67,13 @@ Weights packGemm(ImplicitLocOpBuilder &b, Weights weights,
                  unsigned depthDim);
 void emitGemm(VectorBuilder &b, KernelOp op);
 
+/// Returns a plan if the problem is a convolution that suits it.
+std::optional<KernelPlan> planDirect(const CostModel &model,
+                                     const Instruction &instruction);
+Value packDirect(ImplicitLocOpBuilder &b, Value weight, const Problem &problem,
+                 const KernelPlan &plan);
+void emitDirect(VectorBuilder &b, KernelOp op);
+
 /// Returns a plan for each variant that is exact for the problem.
 SmallVector<KernelPlan, 2> planWinograd(const CostModel &model);
 Value packWinograd(ImplicitLocOpBuilder &b, Value weight,

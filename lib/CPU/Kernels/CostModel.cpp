@@ -18,10 +18,17 @@ static constexpr double kWeightBytesPerCycle = 6;
 static constexpr double kPrefetchCostRatio = 20, kMinPrefetchBytes = 65536;
 /// With only a few rows, the register tile must be wide to hide latency.
 static constexpr int64_t kFewRows = 2, kFewRowsVectors = 4;
-/// A narrower register tile is about this much slower, so it is chosen where a
-/// wider one would spend more on padding.
-static constexpr int64_t kMaxPaddingPercent = 10;
 static constexpr int64_t kMaxTileRows = 12;
+/// A register tile needs this many vectors of sums to hide their latency, and
+/// each of its loads costs this part of a multiplying instruction.
+static constexpr double kMinTileSums = 8, kLoadCost = 0.25;
+/// The steps along K up to which the epilogue runs in the register tile, and
+/// the part of the registers that its sums may take then.
+static constexpr int64_t kMaxShallowSteps = 48, kShallowPercent = 67;
+/// The cycles that a copy takes to start, and for each vector.
+static constexpr double kCopyStartCycles = 2, kCopyVectorCycles = 2;
+/// The cycles that bringing a vector of sums into the order of its row takes.
+static constexpr double kUntangleCycles = 2;
 
 int64_t cpu::estimateSize(int64_t size) {
   return ShapedType::isDynamic(size) ? kTypicalSize : size;
@@ -73,32 +80,70 @@ KernelPlan CostModel::createPlan(Algorithm algorithm,
   return plan;
 }
 
-void CostModel::chooseTiling(KernelPlan &plan, int64_t count, int64_t rowBytes,
-                             int64_t chunkColumns, int64_t minTiles) const {
-  int64_t n = plan.instruction->n, columns = problem.columns;
-  int64_t vectors = target.tileVectors, needed = ceilDiv(columns, n);
+/// How many times slower than its instructions alone a register tile is.
+static double getTilePenalty(const Instruction &instruction, int64_t rows,
+                             int64_t vectors) {
+  int64_t height = ceilDiv(rows, instruction.m);
+  auto sums = static_cast<double>(height * vectors);
+  return (std::max(kMinTileSums, sums) +
+          kLoadCost * static_cast<double>(rows + vectors)) *
+         static_cast<double>(instruction.m) /
+         static_cast<double>(rows * vectors);
+}
+
+bool CostModel::isShallow(const Target &target, const Instruction &instruction,
+                          int64_t depth) {
+  return target.hasVectors &&
+         depth / instruction.k <=
+             (getenv("QS") ? atoi(getenv("QS")) : kMaxShallowSteps);
+}
+
+void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
+                           bool overlaps) const {
+  const Instruction &instruction = *plan.instruction;
+  int64_t widest = target.tileVectors;
+  int64_t needed = ceilDiv(problem.columns, instruction.n);
   bool hasTotals = problem.hasScales &&
                    problem.blockSize < taps * problem.depth &&
-                   !(plan.instruction->isFloat && plan.getPredecode());
+                   !(instruction.isFloat && plan.getPredecode());
   if (hasTotals && target.tileVectorsWithTotals && 2 * count > target.tileRows)
-    vectors = target.tileVectorsWithTotals;
-  int64_t registers = target.tileRows * vectors;
+    widest = target.tileVectorsWithTotals;
+  int64_t registers = target.tileRows * widest;
+  if (!problem.blockSize && isShallow(target, instruction, depth))
+    registers =
+        registers * (getenv("QP") ? atoi(getenv("QP")) : kShallowPercent) / 100;
   if (count <= kFewRows && target.hasVectors && needed >= 2 * kFewRowsVectors)
-    vectors = kFewRowsVectors;
-  else
-    while (100 * (roundUp(needed, vectors) - needed) >
-           kMaxPaddingPercent * needed)
-      --vectors;
+    widest = kFewRowsVectors;
 
-  // Tiles of equal height leave no last one too low to hide latency.
-  int64_t height =
-      splitEvenly(count, std::min(registers / vectors, kMaxTileRows));
-  plan.setTileRows(height);
-  plan.setTileColumns(vectors * n);
-  plan.chunkColumns = roundUp(std::min(chunkColumns, columns), vectors * n);
+  double least = INFINITY;
+  for (int64_t vectors = widest; vectors > 0; --vectors) {
+    // Tiles of equal height leave no last one too low to hide latency.
+    int64_t limit = std::min(registers / vectors * instruction.m, kMaxTileRows);
+    int64_t tallest = splitEvenly(std::max<int64_t>(count, 1), limit);
+    tallest =
+        std::min(roundUp(tallest, instruction.m), std::max<int64_t>(count, 1));
+    for (int64_t height = tallest; height >= (overlaps ? 1 : tallest);
+         --height) {
+      double cost =
+          static_cast<double>(roundUp(needed, vectors) *
+                              (overlaps ? roundUp(count, height) : 1)) *
+          getTilePenalty(instruction, height, vectors);
+      if (cost >= least)
+        continue;
+      least = cost;
+      plan.setTileRows(height);
+      plan.setTileColumns(vectors * instruction.n);
+    }
+  }
+}
 
+void CostModel::chooseTasks(KernelPlan &plan, int64_t count, int64_t rowBytes,
+                            int64_t chunkColumns, int64_t minTiles) const {
+  int64_t height = plan.getTileRows(), columns = problem.columns;
+  plan.chunkColumns =
+      roundUp(std::min(chunkColumns, columns), plan.getTileColumns());
   int64_t maxTiles =
-      std::clamp<int64_t>(target.l2InputBytes / (rowBytes * height),
+      std::clamp<int64_t>(getInputBudget() / (rowBytes * height),
                           target.hasVectors ? minTiles : 1, kMaxTaskTiles);
   auto [taskRows, taskColumns] =
       TaskLimits{matrices, columns,  plan.chunkColumns,
@@ -114,9 +159,20 @@ Cycles CostModel::getCycles(const KernelPlan &plan, int64_t count,
       matrices * depth * roundUp(problem.columns, plan.getTileColumns()));
   double bytes =
       weights * plan.weight_type.getValue().getIntOrFloatBitWidth() / 8;
-  return {weights * static_cast<double>(count) /
-              plan.instruction->productsPerCycle,
-          bytes / kWeightBytesPerCycle};
+  const Instruction &instruction = *plan.instruction;
+  double perRow = weights / instruction.productsPerCycle *
+                  getTilePenalty(instruction, plan.getTileRows(),
+                                 plan.getTileColumns() / instruction.n);
+  if (instruction.n != instruction.getLanes())
+    perRow +=
+        kUntangleCycles *
+        static_cast<double>(matrices * ceilDiv(problem.columns, instruction.n));
+  return {perRow * static_cast<double>(count), bytes / kWeightBytesPerCycle};
+}
+
+double CostModel::getCopyCycles(int64_t bytes) const {
+  return kCopyStartCycles + kCopyVectorCycles * static_cast<double>(ceilDiv(
+                                                    bytes, 4 * target.lanes));
 }
 
 bool CostModel::isWorthPrefetching(Cycles cycles) const {

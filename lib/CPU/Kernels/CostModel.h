@@ -25,6 +25,8 @@ struct Problem {
   /// Empty for a matmul.
   SmallVector<int64_t, 3> window, strides, dilations;
   int64_t groups = 1;
+  /// Whether the last spatial size of a convolution's input is static.
+  bool hasStaticWidth = false;
   /// The input and the output channels of a group: K for each tap, and N.
   int64_t depth = 0, columns = 0;
 
@@ -76,10 +78,23 @@ public:
 
   KernelPlan createPlan(Algorithm algorithm, const Instruction &instruction,
                         Type weightType) const;
-  /// Cuts `count` rows of `rowBytes` each into register tiles, and tasks of at
-  /// least `minTiles` tiles. A chunk has about `chunkColumns` columns.
-  void chooseTiling(KernelPlan &plan, int64_t count, int64_t rowBytes,
-                    int64_t chunkColumns, int64_t minTiles) const;
+  /// Chooses the register tile for `count` rows. It is smaller if they have a
+  /// `depth` that `isShallow`. If it `overlaps`, all tiles have the full
+  /// height.
+  void chooseTile(KernelPlan &plan, int64_t count, int64_t depth = INT64_MAX,
+                  bool overlaps = false) const;
+  /// Whether sums of `depth` products take little more time than storing them.
+  static bool isShallow(const Target &target, const Instruction &instruction,
+                        int64_t depth);
+  /// Cuts `count` rows of `rowBytes` each into tasks of at least `minTiles`
+  /// tiles. A chunk has about `chunkColumns` columns.
+  void chooseTasks(KernelPlan &plan, int64_t count, int64_t rowBytes,
+                   int64_t chunkColumns, int64_t minTiles) const;
+  /// The bytes of a task's input that stay in the second-level cache, beside
+  /// the weights and the results that pass through it.
+  int64_t getInputBudget() const { return target.l2Bytes / 4; }
+  /// Estimates the time that copying a run of so many bytes takes.
+  double getCopyCycles(int64_t bytes) const;
   /// Estimates the microkernel's time for `count` rows of `depth` elements.
   Cycles getCycles(const KernelPlan &plan, int64_t count, int64_t depth) const;
   bool isWorthPrefetching(Cycles cycles) const;

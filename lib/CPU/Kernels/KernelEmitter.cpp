@@ -72,39 +72,38 @@ Value KernelEmitter::loadInput(Index offset, int64_t lanes, Index stride) {
                : operands;
 }
 
-/// Covers `count` elements with equal vectors, of which the last may overlap.
-static void forOverlappingVectors(VectorBuilder &b, int64_t count,
-                                  int64_t maxLanes,
-                                  function_ref<void(Index, int64_t)> body) {
-  auto lanes = static_cast<int64_t>(
-      llvm::bit_floor<uint64_t>(std::min(count, maxLanes)));
-  constexpr int64_t kUnrolled = 4;
-  int64_t looped = count > 2 * kUnrolled * lanes
-                       ? count / (kUnrolled * lanes) * (kUnrolled * lanes)
-                       : 0;
-  b.forRange(0, looped, kUnrolled * lanes, [&](Index offset) {
-    for (int64_t i = 0; i < kUnrolled; ++i)
-      body(offset + i * lanes, lanes);
-  });
-  for (int64_t offset = looped; offset < count; offset += lanes)
-    body(std::min(offset, count - lanes), lanes);
+Value KernelEmitter::loadPadded(ArrayRef<Index> place, Index offset,
+                                int64_t lanes) {
+  Value isInside = createInteger(b, b.getI1Type(), 1);
+  for (auto [index, size] : llvm::zip(place, llvm::drop_begin(input.sizes)))
+    isInside = b.createOrFold<arith::AndIOp>(
+        arith::CmpIOp::create(b, arith::CmpIPredicate::ult, index.get(b),
+                              size.get(b)),
+        isInside);
+  return b.selectLazily(
+      isInside, [&] { return loadInput(offset, lanes, input.strides.back()); },
+      b.splat(padding, lanes));
 }
 
 void KernelEmitter::copyInput(Index from, const Buffer &to, Index offset,
                               int64_t count) {
   Index stride = input.strides.back();
   int64_t lanes = instruction.n * instruction.k;
-  forOverlappingVectors(
-      b, count, b.target.hasVectors ? lanes : 1, [&](Index i, int64_t width) {
+  b.forOverlappingVectors(
+      count, b.target.hasVectors ? lanes : 1, [&](Index i, int64_t width) {
         to.store(loadInput(from + i * stride, width, stride), offset + i);
       });
 }
 
 void KernelEmitter::fillPadding(const Buffer &to, Index offset, Index count) {
   int64_t lanes = instruction.n * instruction.k;
-  b.forVectors(count, lanes, [&](Index i, int64_t width) {
+  auto fill = [&](Index i, int64_t width) {
     to.store(b.splat(padding, width), offset + i);
-  });
+  };
+  if (count.getStatic().value_or(0) > 0)
+    b.forOverlappingVectors(*count.getStatic(), lanes, fill);
+  else
+    b.forVectors(count, lanes, fill);
 }
 
 void KernelEmitter::copyTaps(const SlidingWindow &window,
@@ -166,36 +165,12 @@ void KernelEmitter::copyWindow(const SlidingWindow &window,
 // Writing the result
 //===----------------------------------------------------------------------===//
 
-void KernelEmitter::runEpilogue(ArrayRef<Index> position, Index firstChannel,
-                                int64_t count, const Buffer &sums,
-                                Index offset) {
-  SmallVector<Index> first(position);
-  first.push_back(firstChannel);
-  SmallVector<std::pair<Index, Index>> places;
-  for (auto [buffer, map] :
-       llvm::zip(extras, op.getExtraMaps().getAsValueRange<AffineMapAttr>()))
-    places.emplace_back(buffer.at(map, first),
-                        buffer.getStride(map, position.size()));
-  Index destination = result.at(first), stride = result.strides.back();
-
-  Block &body = op.getEpilogue().front();
-  auto runOnVector = [&](Index i, int64_t width) {
-    BodyVectorizer vectorizer(b, width);
-    vectorizer.bindLoad(body.getArgument(0), sums, offset + i, 1);
-    for (auto [argument, value, buffer, place] :
-         llvm::zip(body.getArguments().drop_front(), op.getExtras(), extras,
-                   places)) {
-      if (buffer)
-        vectorizer.bindLoad(argument, buffer, place.first + i * place.second,
-                            place.second);
-      else
-        vectorizer.bind(argument, value);
-    }
-    vectorizer.run(body);
-    vectorizer.store(body.getTerminator()->getOperand(0), result,
-                     destination + i * stride, stride);
-  };
-  b.forVectors(count, b.getWideLanes(), runOnVector);
+bool KernelEmitter::keepsSumsInRegisters(int64_t depth) {
+  constexpr size_t kMaxOps = 16;
+  return CostModel::isShallow(b.target, instruction, depth) &&
+         !op.getBlockSize() &&
+         op.getEpilogue().front().getOperations().size() <=
+             (getenv("QOPS") ? atoi(getenv("QOPS")) : kMaxOps);
 }
 
 void KernelEmitter::withChunkSize(Index column, int64_t chunk,

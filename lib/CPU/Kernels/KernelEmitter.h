@@ -35,6 +35,9 @@ public:
   }
   /// Loads input elements, centred and in the instruction's operand type.
   Value loadInput(Index offset, int64_t lanes, Index stride);
+  /// Loads some channels in that form, or padding unless `place`, which has an
+  /// index for the first spatial dimensions, lies in the input.
+  Value loadPadded(ArrayRef<Index> place, Index offset, int64_t lanes);
   /// Writes `count` consecutive channels of the input to `to`, in that form.
   void copyInput(Index from, const Buffer &to, Index offset, int64_t count);
   /// Writes `count` elements that stand for real zero.
@@ -46,10 +49,10 @@ public:
                   Index firstChannel, const Buffer &to, Index offset,
                   int64_t tapStride);
 
-  /// Runs the epilogue on `count` sums, for the result at `position` from
-  /// `firstChannel` on.
-  void runEpilogue(ArrayRef<Index> position, Index firstChannel, int64_t count,
-                   const Buffer &sums, Index offset);
+  /// Whether the epilogue should run on each register tile, of `depth`
+  /// products, rather than on sums in scratch. That is faster, but takes more
+  /// code.
+  bool keepsSumsInRegisters(int64_t depth);
   /// The columns in the chunk at `column`: `chunk`, or what the group has left.
   Index getChunkSize(Index column, int64_t chunk) const {
     return columns % chunk ? (Index(columns) - column).min(chunk) : chunk;

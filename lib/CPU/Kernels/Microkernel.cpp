@@ -18,17 +18,29 @@ Microkernel::Microkernel(KernelEmitter &kernel, const Buffer &input,
                          Index rowStride, const Buffer &sums, int64_t depth)
     : kernel(kernel), b(kernel.b), op(kernel.op),
       instruction(kernel.instruction), input(input), sums(sums),
-      rowScales(b, op.getRowScales()), lanes(instruction.n),
-      vectors(op.getTileColumns() / lanes), depth(depth), rowStride(rowStride),
-      sumStride(sums.strides.end()[-2]) {
-  assert(instruction.m == 1 && "a vector of sums must lie in one row");
-}
+      rowScales(b, op.getRowScales()), lanes(instruction.getLanes()),
+      vectors(op.getTileColumns() / instruction.n), depth(depth),
+      rowStride(rowStride), sumStride(sums.strides.end()[-2]) {}
 
 /// Loads the K elements for one instruction into every lane.
 Value Microkernel::broadcastInput(Index offset) {
   Value word = b.reinterpret(input.load(offset, instruction.k), kernel.sumType);
   return b.reinterpret(b.splat(vector::ExtractOp::create(b, word, 0), lanes),
                        kernel.operandType);
+}
+
+/// Loads an instruction's operand from the M rows at `row`, of which any past
+/// the tile repeat its last.
+Value Microkernel::loadRows(const Tile &tile, Index offset, int64_t row) {
+  if (instruction.n == lanes)
+    return broadcastInput(offset + rowStride * row);
+  Value words =
+      b.concat(llvm::map_to_vector(llvm::seq(instruction.m), [&](int64_t i) {
+        Index at = offset + rowStride * std::min(row + i, tile.rows - 1);
+        return b.reinterpret(input.load(at, instruction.k), b.getI64Type());
+      }));
+  auto repeat = [&](int64_t lane) { return lane % getLanes(words); };
+  return b.reinterpret(b.shuffle(words, lanes / 2, repeat), kernel.operandType);
 }
 
 /// In a whole network, weights come from memory rather than a cache. The tiles
@@ -41,7 +53,7 @@ void Microkernel::prefetch(const Tile &tile, Index load, int64_t count) {
     return tile.weights.prefetchNext(load, count);
   tile.weights.prefetchShare(load, count, tile.number, tile.prefetchers,
                              *sums.sizes.back().getStatic() /
-                                 (lanes * vectors));
+                                 op.getTileColumns());
 }
 
 /// Loads into every lane the i32 that im2col has left for a block of a row.
@@ -58,7 +70,7 @@ Value Microkernel::loadRowScale(const Tile &tile, Index span, int64_t row) {
 /// Returns what the sums of a block start from, row by row.
 SmallVector<Value> Microkernel::getInitialSums(const Tile &tile, Index block) {
   Value zeros = b.getZeros(kernel.sumType, lanes);
-  SmallVector<Value> start(tile.rows * vectors, zeros);
+  SmallVector<Value> start(ceilDiv(tile.rows, instruction.m) * vectors, zeros);
   for (int64_t vector = 0; vector < vectors; ++vector) {
     Value z = tile.weights.loadZeroPoint(block, vector);
     if (!z && !op.getUnmasked())
@@ -100,13 +112,31 @@ void Microkernel::addLoad(const Tile &tile,
       return tile.weights.read(load, vector, i, decodings[vector]);
     });
     Index first = tile.input + (load * steps + i) * instruction.k;
-    for (int64_t row = 0; row < tile.rows; ++row) {
-      Value lhs = broadcastInput(first + rowStride * row);
-      for (auto [partial, weight] :
-           llvm::zip(partials.slice(row * vectors, vectors), rhs))
+    for (int64_t row = 0; row < tile.rows; row += instruction.m) {
+      Value lhs = loadRows(tile, first, row);
+      for (auto [partial, weight] : llvm::zip(
+               partials.slice(row / instruction.m * vectors, vectors), rhs))
         partial = accumulate(partial, lhs, weight);
     }
   }
+}
+
+/// The loop's own instructions hold back a small tile, and also one of 512-bit
+/// vectors, which leaves few issue slots if another thread shares the core. So
+/// a loop over `loads` takes this many at a time.
+int64_t Microkernel::getUnrolling(const Tile &tile, int64_t loads,
+                                  bool hasShortSums) {
+  constexpr int64_t kMaxBody = 12, kMaxWideBody = 48;
+  bool isWide = lanes >= 16 && tile.rows == op.getTileRows() && tile.rows > 2 &&
+                instruction.unrollsWell && !hasShortSums;
+  int64_t body = tile.rows * vectors * tile.weights.getStepsPerLoad();
+  int64_t unroll = std::max<int64_t>(
+      (isWide ? (getenv("QU") ? atoi(getenv("QU")) : kMaxWideBody) : kMaxBody) /
+          body,
+      1);
+  while (loads % unroll)
+    --unroll;
+  return unroll;
 }
 
 /// Returns the sums over one part of a block, row by row.
@@ -123,33 +153,32 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
   if (op.getShortSteps() > 1 && op.getShortSteps() >= steps)
     shortLoads = std::gcd(std::gcd(loads, perPart), op.getShortSteps() / steps);
 
-  // The loop's own instructions hold back a small tile, and also one of 512-bit
-  // vectors, which leaves few issue slots if another thread shares the core. So
-  // the loop is unrolled until it has this many multiplying instructions.
-  constexpr int64_t kMinBody = 8, kMinWideBody = 96;
-  bool isWide =
-      lanes >= 16 && tile.rows > 2 && instruction.unrollsWell && !shortLoads;
-  int64_t minBody = isWide ? kMinWideBody : kMinBody, unroll = 1;
-  while (unroll * tile.rows * vectors * steps < minBody &&
-         std::gcd(std::gcd(loads, perPart), shortLoads) % (2 * unroll) == 0)
-    unroll *= 2;
+  int64_t unroll = getUnrolling(
+      tile, std::gcd(std::gcd(loads / runs, perPart), shortLoads), shortLoads);
+  Tile run = tile;
   auto addLoads = [&](Index first, Index count, ValueRange start) {
     auto addSome = [&](Index i, ValueRange carried) {
       SmallVector<Value> partials = carried;
       prefetch(tile, first + i * unroll, unroll);
       for (int64_t j = 0; j < unroll; ++j)
-        addLoad(tile, decodings, first + i * unroll + j, partials);
+        addLoad(run, decodings, first + i * unroll + j, partials);
       return partials;
     };
     // Unrolled, short sums are reordered, and the weights then spill.
     return b.forCarrying(count / unroll, start, addSome,
-                         /*mayUnroll=*/!shortLoads || tile.rows == 1);
+                         !shortLoads || tile.rows == 1 ? Unroll::Allowed
+                                                       : Unroll::Never);
   };
 
   Index first = block * loads + part * perPart, count = perPart;
   if (loads % perPart)
     count = count.min(Index(loads) - part * perPart);
   SmallVector<Value> start = getInitialSums(tile, block);
+  if (runs > 1)
+    return b.forCarrying(runs, start, [&](Index i, ValueRange carried) {
+      run.input = tile.input + i * (runStride - depth / runs);
+      return addLoads(i * (loads / runs), loads / runs, carried);
+    });
   if (!shortLoads)
     return addLoads(first, count, start);
   SmallVector<Value> zeros(start.size(), b.getZeros(b.getI16Type(), 2 * lanes));
@@ -233,17 +262,45 @@ SmallVector<Value> Microkernel::sumTile(const Tile &tile) {
   return b.forCarrying(Index(blocks).ceilDiv(size), zeros, addSpan);
 }
 
-void Microkernel::computeTile(const Tile &tile) {
-  for (auto [i, sum] : llvm::zip(llvm::seq(tile.rows * vectors), sumTile(tile)))
-    sums.store(sum,
-               tile.sums + sumStride * (i / vectors) + i % vectors * lanes);
+/// Returns vectors that hold the sums of a tile in row-major order.
+SmallVector<Value> Microkernel::computeTile(const Tile &tile) {
+  SmallVector<Value> partials = sumTile(tile);
+  if (instruction.n == lanes)
+    return partials;
+  int64_t m = instruction.m, n = instruction.n;
+  return llvm::map_to_vector(llvm::seq(tile.rows), [&](int64_t row) {
+    Value sums = b.concat(ArrayRef(partials).slice(row / m * vectors, vectors));
+    while (getLanes(sums) > m * n * vectors) {
+      auto halves = vector::DeinterleaveOp::create(b, sums);
+      sums = arith::AddIOp::create(b, halves.getRes1(), halves.getRes2());
+    }
+    return b.shuffle(sums, n * vectors, [&](int64_t column) {
+      return (column / n * m + row % m) * n + column % n;
+    });
+  });
+}
+
+SmallVector<Value> Microkernel::multiplyTile(ArrayRef<Index> panel,
+                                             Index offset) {
+  PanelReader weights(b, op, kernel.weights, panel, depth,
+                      /*predecodes=*/false);
+  return computeTile({weights, static_cast<int64_t>(op.getTileRows()), offset,
+                      /*firstRow=*/0, /*number=*/0, /*prefetchers=*/0});
+}
+
+void Microkernel::storeTile(ArrayRef<Value> tile, Index offset) {
+  int64_t width = op.getTileColumns(), done = 0;
+  for (Value vector : tile) {
+    sums.store(vector, offset + sumStride * (done / width) + done % width);
+    done += getLanes(vector);
+  }
 }
 
 /// Covers the rows with tiles of each of `heights` in turn.
 void Microkernel::multiplyPanels(const Operands &operands, Index rows,
                                  Index columns, ArrayRef<int64_t> heights,
                                  bool predecodes, bool isStatic) {
-  int64_t width = lanes * vectors;
+  int64_t width = op.getTileColumns();
   b.forEach(columns.ceilDiv(width), [&](Index i) {
     SmallVector<Index> panel = operands.panel;
     panel.back() = panel.back() + i;
@@ -259,11 +316,14 @@ void Microkernel::multiplyPanels(const Operands &operands, Index rows,
         tiles = std::min<int64_t>(tiles, height < op.getTileRows() ? 1 : 2);
       auto computeAt = [&](Index row) {
         Index number = (operands.rowsBefore + row) / op.getTileRows();
-        computeTile({weights, height, operands.input + row * rowStride,
-                     operands.sums + row * sumStride + i * width,
-                     operands.firstRow + row,
-                     isStatic ? number : number % tiles,
-                     predecodes ? 0 : tiles});
+        SmallVector<Value> tile = computeTile(
+            {weights, height, operands.input + row * rowStride,
+             operands.firstRow + row, isStatic ? number : number % tiles,
+             predecodes ? 0 : tiles});
+        if (operands.finish)
+          operands.finish(tile, row, height, i * width);
+        else
+          storeTile(tile, operands.sums + row * sumStride + i * width);
       };
       Index begin = std::exchange(done, done + (rows - done) / height * height);
       if (height == heights.front())

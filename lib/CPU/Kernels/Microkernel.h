@@ -30,6 +30,15 @@ public:
   Microkernel(KernelEmitter &kernel, const Buffer &input, Index rowStride,
               const Buffer &sums, int64_t depth);
 
+  /// Cuts each row of the input into `count` runs that are `stride` apart.
+  void readInRuns(int64_t count, Index stride) {
+    runs = count;
+    runStride = stride;
+  }
+
+  /// Takes the sums of some rows from `row` on, for the panel at `column`.
+  using TileFn = function_ref<void(ArrayRef<Value> sums, Index row,
+                                   int64_t rows, Index column)>;
   struct Operands {
     /// The worker, and the offsets of the first row in the input and the sums.
     Index worker, input, sums;
@@ -39,19 +48,24 @@ public:
     Index firstRow = 0;
     /// The rows of the task that come before these.
     Index rowsBefore = 0;
+    /// If this is set, the sums go to it rather than to scratch.
+    TileFn finish = {};
   };
 
   /// Computes `rows` by `columns` sums, rounding the columns up to panels.
   /// The row counts of all calls add up to the product of `rowSizes`.
   void multiply(const Operands &operands, Index rows, ArrayRef<Index> rowSizes,
                 Index columns);
+  /// Returns the sums of one whole register tile, row by row.
+  SmallVector<Value> multiplyTile(ArrayRef<Index> panel, Index offset);
+  void storeTile(ArrayRef<Value> tile, Index offset);
 
 private:
   /// One tile's size, and its offsets in the buffers.
   struct Tile {
     const PanelReader &weights;
     int64_t rows;
-    Index input, sums, firstRow;
+    Index input, firstRow;
     /// Its place among the tiles that share the work of prefetching, and their
     /// count, which is 0 if they leave that to predecoding.
     Index number;
@@ -61,7 +75,7 @@ private:
                       ArrayRef<int64_t> heights, bool predecodes,
                       bool isStatic);
   void prefetch(const Tile &tile, Index load, int64_t count);
-  void computeTile(const Tile &tile);
+  SmallVector<Value> computeTile(const Tile &tile);
   Value loadBlockSum(const Tile &tile, Index block, int64_t row);
   Value loadRowScale(const Tile &tile, Index span, int64_t row);
   SmallVector<Value> getInitialSums(const Tile &tile, Index block);
@@ -73,6 +87,8 @@ private:
   Value addScaled(Value total, Value sum, Value scale);
   SmallVector<Value> sumTile(const Tile &tile);
   Value broadcastInput(Index offset);
+  Value loadRows(const Tile &tile, Index offset, int64_t row);
+  int64_t getUnrolling(const Tile &tile, int64_t loads, bool hasShortSums);
 
   KernelEmitter &kernel;
   VectorBuilder &b;
@@ -80,8 +96,8 @@ private:
   const Instruction &instruction;
   const Buffer &input, &sums;
   Buffer rowScales;
-  int64_t lanes, vectors, depth;
-  Index rowStride, sumStride;
+  int64_t lanes, vectors, depth, runs = 1;
+  Index rowStride, sumStride, runStride;
 };
 
 } // namespace mlir::quant_ops::cpu

@@ -64,7 +64,8 @@ static Value buildPmaddwd(ImplicitLocOpBuilder &b, const Instruction &self,
 
 Value Instruction::multiplyToShort(ImplicitLocOpBuilder &b, Value lhs,
                                    Value rhs) const {
-  return callIntrinsic(b, intrinsics[0], VectorType::get(2 * n, b.getI16Type()),
+  return callIntrinsic(b, intrinsics[0],
+                       VectorType::get(2 * getLanes(), b.getI16Type()),
                        {lhs, rhs});
 }
 
@@ -113,6 +114,15 @@ static Instruction getSdot(double rate) {
   return sdot;
 }
 
+static Instruction getSmmla(double rate) {
+  Instruction smmla = getSdot(rate);
+  smmla.name = "smmla";
+  smmla.m = smmla.n = 2;
+  smmla.k = 8;
+  smmla.intrinsics = {"llvm.aarch64.neon.smmla"};
+  return smmla;
+}
+
 static Instruction getVpdpbusd(StringRef intrinsic, double rate) {
   Instruction vpdpbusd = getSdot(rate);
   vpdpbusd.name = "vpdpbusd";
@@ -154,7 +164,18 @@ static Target withInstructions(Target target, ArrayRef<Instruction> own) {
   target.instructions.assign(own);
   target.instructions.append({integer, real});
   for (Instruction &instruction : target.instructions)
-    instruction.n = target.lanes / instruction.m;
+    instruction.n = target.lanes;
+
+  constexpr int64_t kMinColumns = 4;
+  for (Instruction folded :
+       ArrayRef(target.instructions).take_front(own.size()))
+    for (std::string name = folded.name; folded.n > kMinColumns;) {
+      folded.n /= 2;
+      folded.k *= 2;
+      folded.lanesPerSum *= 2;
+      folded.name = name + ".n" + std::to_string(folded.n);
+      target.shapedInstructions.push_back(folded);
+    }
   return target;
 }
 
@@ -170,7 +191,7 @@ static Target getAVX512(bool hasVNNI) {
   target.tileRows = 6;
   target.tileVectors = 4;
   target.tileVectorsWithTotals = 2;
-  target.l2InputBytes = 192 << 10;
+  target.l2Bytes = 1 << 20;
   target.packToI16 = "llvm.x86.avx512.packssdw.512";
   target.packToI8 = "llvm.x86.avx512.packsswb.512";
   target.packToU8 = "llvm.x86.avx512.packuswb.512";
@@ -186,6 +207,14 @@ static Target getAVX512(bool hasVNNI) {
   return withInstructions(
       target, {getVpdpbusd("llvm.x86.avx512.vpdpbusd.512", /*rate=*/120),
                getPmaddwd(pmaddwd, /*rate=*/60)});
+}
+
+static Target getAVX512VBMI() {
+  Target target = getAVX512(/*hasVNNI=*/true);
+  target.name = "avx512-vbmi";
+  target.features.push_back("avx512vbmi");
+  target.permuteBytes = "llvm.x86.avx512.vpermi2var.qi.512";
+  return target;
 }
 
 static Target getAVX2(bool hasVNNI) {
@@ -237,6 +266,14 @@ static Target getNeon(bool hasDot) {
                           {getSdot(/*rate=*/30), getMlaI16(/*rate=*/5)});
 }
 
+static Target getNeonI8MM() {
+  Target target = getNeon(/*hasDot=*/true);
+  target.name = "neon-i8mm";
+  target.features.push_back("i8mm");
+  target.shapedInstructions.push_back(getSmmla(/*rate=*/60));
+  return target;
+}
+
 static Target getPortable() {
   Target target;
   target.name = "portable";
@@ -244,17 +281,20 @@ static Target getPortable() {
   target.lanes = 2;
   target.tileRows = 2;
   target.tileVectors = 1;
-  target.l2InputBytes = 0;
+  target.l1Bytes = 1 << 10;
+  target.l2Bytes = 0;
   return withInstructions(target, getMlaI16(/*rate=*/0.5));
 }
 
 /// Best first.
 static ArrayRef<Target> getTargets() {
-  static const Target targets[] = {getAVX512(/*hasVNNI=*/true),
+  static const Target targets[] = {getAVX512VBMI(),
+                                   getAVX512(/*hasVNNI=*/true),
                                    getAVX512(/*hasVNNI=*/false),
                                    getAVX2(/*hasVNNI=*/true),
                                    getAVX2(/*hasVNNI=*/false),
                                    getSSE2(),
+                                   getNeonI8MM(),
                                    getNeon(/*hasDot=*/true),
                                    getNeon(/*hasDot=*/false),
                                    getPortable()};
@@ -299,7 +339,8 @@ const Instruction *Target::findInstruction(Type operandType,
 }
 
 const Instruction *Target::lookupInstruction(StringRef name) const {
-  for (const Instruction &instruction : instructions)
+  for (const Instruction &instruction :
+       llvm::concat<const Instruction>(instructions, shapedInstructions))
     if (instruction.name == name)
       return &instruction;
   return nullptr;

@@ -15,9 +15,14 @@ namespace mlir::quant_ops::cpu {
 ///   sums[n] += lhs[4n] * rhs[4n] + ... + lhs[4n + 3] * rhs[4n + 3].
 ///
 /// Plain vector arithmetic is described in the same way, as 1xNx1.
+///
+/// The same instruction also serves as 1x8x8, for matrices with few columns:
+/// two lanes then share a sum, and are added up in the end.
 struct Instruction {
   Type getOperandType(MLIRContext *context) const;
   Type getSumType(MLIRContext *context) const;
+  /// The lanes of its vector of sums, which are in row-major order.
+  int64_t getLanes() const { return m * n * lanesPerSum; }
   bool multipliesBytes() const { return operandWidth == 8; }
   /// Returns `sums` plus the products of `lhs` and `rhs`.
   Value accumulate(ImplicitLocOpBuilder &b, Value sums, Value lhs,
@@ -30,10 +35,10 @@ struct Instruction {
   Value multiplyToShort(ImplicitLocOpBuilder &b, Value lhs, Value rhs) const;
   Value addShort(ImplicitLocOpBuilder &b, Value sums, Value shortSums) const;
 
-  StringRef name;
+  std::string name;
   /// The prefix that LLVM gives the architecture, or empty for any.
   StringRef architecture;
-  int64_t m = 1, n = 1, k = 1;
+  int64_t m = 1, n = 1, k = 1, lanesPerSum = 1;
   unsigned operandWidth = 32;
   bool isFloat = false;
   /// Whether `lhs` is unsigned. `rhs` is always signed.
@@ -71,8 +76,10 @@ struct Target {
   StringRef name;
   /// The LLVM features that it needs.
   SmallVector<StringRef> features;
-  /// Fastest first.
+  /// Those with one row and a sum in each lane, fastest first.
   SmallVector<Instruction, 4> instructions;
+  /// Those of other shapes, which need weights that the kernel does not decode.
+  SmallVector<Instruction, 0> shapedInstructions;
   bool hasVectors = true, hasFusedMultiplyAdd = true;
   /// The 32-bit lanes of a vector register.
   int64_t lanes = 0;
@@ -82,15 +89,18 @@ struct Target {
   /// blocks are added. It is 0 where it is better to let the totals spill.
   int64_t tileVectorsWithTotals = 0;
   int64_t cacheLineBytes = 64;
-  /// The part of the first-level cache for sums that wait for the epilogue, and
-  /// the part of the second-level cache for a task's packed input.
-  int64_t l1SumBytes = 18 << 10, l2InputBytes = 128 << 10;
+  /// The data caches of a core, in the smaller processors of this kind. Without
+  /// caches, these keep scratch small.
+  int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// Intrinsics that narrow two vectors into one, 16 bytes of each at a time.
   /// They are empty where LLVM truncates well by itself.
   StringRef packToI16, packToI8, packToU8;
   /// Intrinsics that take a table and indices into it: 16 bytes for each 16
   /// indices, or a vector of f32. They are empty where there is none.
   StringRef shuffleBytes, shuffleLanes;
+  /// One that takes indices between the halves of a table, each a vector of
+  /// bytes.
+  StringRef permuteBytes;
 };
 
 } // namespace mlir::quant_ops::cpu

@@ -39,7 +39,6 @@ struct GenerateLoops
       VectorBuilder b(op, kernel      ? kernel.getTarget()
                           : attention ? attention.getTarget()
                                       : *linalgTarget);
-      shortenRounding(op, b.target);
       // The region keeps a layer together, to be outlined and timed as one op.
       auto layer = scf::ExecuteRegionOp::create(b, TypeRange());
       layer.setNoInline(true);

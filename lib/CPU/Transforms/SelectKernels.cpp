@@ -260,6 +260,7 @@ Value KernelBuilder::buildKernel(Problem part, Weights weights,
   size_t batchRank = isBatched ? shape.size() - 2 : 0;
   part.batchSizes.assign(shape.begin(), shape.begin() + batchRank);
   part.rowSizes.assign(shape.begin() + batchRank, shape.end() - 1);
+  part.hasStaticWidth = ShapedType::isStatic(getShapeOf(source).end()[-2]);
 
   KernelPlan plan = choosePlan(CostModel(part, target, threads), b.getLoc());
   if (std::string name = getKernelName(plan);

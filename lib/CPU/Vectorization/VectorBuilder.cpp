@@ -34,14 +34,16 @@ void VectorBuilder::forRange(Index begin, Index end, int64_t step,
 }
 
 SmallVector<Value> VectorBuilder::forCarrying(Index count, ValueRange init,
-                                              CarryFn body, bool mayUnroll) {
-  if (count.is(0))
-    return init;
-  if (count.is(1))
-    return body(0, init);
+                                              CarryFn body, Unroll unroll) {
+  if (count.is(0) || count.is(1) || unroll == Unroll::Fully) {
+    SmallVector<Value> carried = init;
+    for (int64_t i : llvm::seq(*count.getStatic()))
+      carried = body(i, carried);
+    return carried;
+  }
   SmallVector<Value> bounds = getValues(*this, {0, count, 1});
   auto loop = scf::ForOp::create(*this, bounds[0], bounds[1], bounds[2], init);
-  if (!mayUnroll) {
+  if (unroll == Unroll::Never) {
     auto never = LLVM::LoopUnrollAttr::get(
         getContext(), /*disable=*/getBoolAttr(true), {}, {}, {}, {}, {}, {});
     loop->setAttr("llvm.loop_annotation",
@@ -77,6 +79,22 @@ void VectorBuilder::forVectors(Index count, int64_t lanes,
     body(*known - left, width);
     left -= width;
   }
+}
+
+void VectorBuilder::forOverlappingVectors(
+    int64_t count, int64_t maxLanes, function_ref<void(Index, int64_t)> body) {
+  auto lanes = static_cast<int64_t>(
+      llvm::bit_floor<uint64_t>(std::min(count, maxLanes)));
+  constexpr int64_t kUnrolled = 4;
+  int64_t looped = count > 2 * kUnrolled * lanes
+                       ? count / (kUnrolled * lanes) * (kUnrolled * lanes)
+                       : 0;
+  forRange(0, looped, kUnrolled * lanes, [&](Index offset) {
+    for (int64_t i = 0; i < kUnrolled; ++i)
+      body(offset + i * lanes, lanes);
+  });
+  for (int64_t offset = looped; offset < count; offset += lanes)
+    body(std::min(offset, count - lanes), lanes);
 }
 
 void VectorBuilder::forWorkers(Index count, Index workers,
@@ -121,6 +139,18 @@ void VectorBuilder::ifTrue(Value condition, function_ref<void()> onTrue,
   }
 }
 
+Value VectorBuilder::selectLazily(Value condition, function_ref<Value()> onTrue,
+                                  Value otherwise) {
+  auto branch = scf::IfOp::create(*this, otherwise.getType(), condition,
+                                  /*withElseRegion=*/true);
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(branch.thenBlock());
+  scf::YieldOp::create(*this, onTrue());
+  setInsertionPointToStart(branch.elseBlock());
+  scf::YieldOp::create(*this, otherwise);
+  return branch.getResult(0);
+}
+
 //===----------------------------------------------------------------------===//
 // Vectors
 //===----------------------------------------------------------------------===//
@@ -132,6 +162,47 @@ Value VectorBuilder::splat(Value scalar, int64_t lanes) {
 
 Value VectorBuilder::getZeros(Type element, int64_t lanes) {
   return createZero(*this, VectorType::get(lanes, element));
+}
+
+Value VectorBuilder::shuffle(Value vector, int64_t count,
+                             function_ref<int64_t(int64_t)> select) {
+  return createOrFold<vector::ShuffleOp>(
+      vector, vector, llvm::map_to_vector(llvm::seq(count), select));
+}
+
+Value VectorBuilder::slice(Value vector, int64_t first, int64_t count) {
+  return shuffle(vector, count, [&](int64_t lane) { return first + lane; });
+}
+
+Value VectorBuilder::resize(Value vector, int64_t count) {
+  int64_t lanes = getLanes(vector);
+  if (count <= lanes)
+    return slice(vector, 0, count);
+  auto mask = llvm::map_to_vector(
+      llvm::seq(count), [&](int64_t lane) { return std::min(lane, lanes); });
+  return vector::ShuffleOp::create(*this, vector,
+                                   createZero(*this, vector.getType()), mask);
+}
+
+Value VectorBuilder::concat(ArrayRef<Value> vectors) {
+  if (vectors.size() == 1)
+    return vectors[0];
+  size_t half = llvm::PowerOf2Ceil(vectors.size()) / 2;
+  Value low = concat(vectors.take_front(half));
+  Value high = concat(vectors.drop_front(half));
+  auto mask = llvm::to_vector(llvm::seq(getLanes(low) + getLanes(high)));
+  return vector::ShuffleOp::create(*this, low, resize(high, getLanes(low)),
+                                   mask);
+}
+
+Value VectorBuilder::mapParts(Value vector, int64_t lanes,
+                              function_ref<Value(Value)> fn) {
+  int64_t count = getLanes(vector);
+  SmallVector<Value> parts;
+  for (int64_t first = 0; first < count; first += lanes)
+    parts.push_back(fn(
+        resize(slice(vector, first, std::min(lanes, count - first)), lanes)));
+  return resize(concat(parts), count);
 }
 
 Value VectorBuilder::reinterpret(Value vector, Type element) {
@@ -165,31 +236,27 @@ Value VectorBuilder::makeOpaque(Value vector) {
 }
 
 Value VectorBuilder::narrow(Value vector, bool isUnsigned) {
-  int64_t lanes = target.lanes;
-  int64_t count = cast<VectorType>(vector.getType()).getNumElements();
-  if (target.packToI16.empty() || (count != 2 * lanes && count != 4 * lanes))
-    return {};
-  auto packHalves = [&](int64_t first) {
-    auto slice = [&](int64_t offset) -> Value {
-      return vector::ExtractStridedSliceOp::create(*this, vector, offset, lanes,
-                                                   1);
+  int64_t lanes = target.lanes, count = getLanes(vector);
+  return mapParts(vector, 4 * lanes, [&](Value part) {
+    // Registers that are only padding repeat others, which costs nothing.
+    auto packHalves = [&](int64_t first) {
+      int64_t second = first + lanes < count ? first + lanes : first;
+      return callIntrinsic(
+          *this, target.packToI16, VectorType::get(2 * lanes, getI16Type()),
+          {slice(part, first, lanes), slice(part, second, lanes)});
     };
-    return callIntrinsic(*this, target.packToI16,
-                         VectorType::get(2 * lanes, getI16Type()),
-                         {slice(first), slice(first + lanes)});
-  };
-  Value low = packHalves(0);
-  Value high = count == 4 * lanes ? packHalves(2 * lanes) : low;
-  Value words = reinterpret(
-      callIntrinsic(*this, isUnsigned ? target.packToU8 : target.packToI8,
-                    VectorType::get(4 * lanes, getI8Type()), {low, high}),
-      getI32Type());
-  // Each 16 bytes now hold a word from each of the four registers.
-  auto order = llvm::map_to_vector(llvm::seq(count / 4), [&](int64_t word) {
-    return word % (lanes / 4) * 4 + word / (lanes / 4);
+    Value low = packHalves(0);
+    Value high = count > 2 * lanes ? packHalves(2 * lanes) : low;
+    Value words = reinterpret(
+        callIntrinsic(*this, isUnsigned ? target.packToU8 : target.packToI8,
+                      VectorType::get(4 * lanes, getI8Type()), {low, high}),
+        getI32Type());
+    // Each 16 bytes now hold a word from each of the four registers.
+    auto select = [&](int64_t word) {
+      return word % (lanes / 4) * 4 + word / (lanes / 4);
+    };
+    return reinterpret(shuffle(words, lanes, select), getI8Type());
   });
-  return reinterpret(vector::ShuffleOp::create(*this, words, words, order),
-                     getI8Type());
 }
 
 Value VectorBuilder::multiplyAdd(Value sums, Value lhs, Value rhs) {

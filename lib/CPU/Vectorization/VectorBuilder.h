@@ -8,6 +8,13 @@
 
 namespace mlir::quant_ops::cpu {
 
+inline int64_t getLanes(Value vector) {
+  return cast<VectorType>(vector.getType()).getNumElements();
+}
+
+/// Whether a loop is unrolled as it is built, or else may be by a host's LLVM.
+enum class Unroll : uint8_t { Fully, Allowed, Never };
+
 /// A builder of loops and vector code for one target.
 class VectorBuilder : public ImplicitLocOpBuilder {
 public:
@@ -21,11 +28,16 @@ public:
   void forEach(Index count, LoopFn body) { forRange(0, count, 1, body); }
   /// A loop that passes values from each iteration to the next.
   SmallVector<Value> forCarrying(Index count, ValueRange init, CarryFn body,
-                                 bool mayUnroll = true);
+                                 Unroll unroll = Unroll::Allowed);
 
   /// Covers `count` elements with vectors of `lanes`, and then narrower ones.
   void forVectors(Index count, int64_t lanes,
                   function_ref<void(Index, int64_t)> body);
+
+  /// Covers `count` elements with equal vectors of up to `maxLanes`, of which
+  /// the last may overlap the one before it.
+  void forOverlappingVectors(int64_t count, int64_t maxLanes,
+                             function_ref<void(Index, int64_t)> body);
 
   /// Gives each of `workers` threads a consecutive share of `count` tasks.
   void
@@ -38,11 +50,26 @@ public:
   void ifBelow(Index index, Index bound, function_ref<void()> onTrue,
                function_ref<void()> onFalse = {});
 
+  /// Returns what `onTrue` builds if `condition` holds, and else `otherwise`.
+  Value selectLazily(Value condition, function_ref<Value()> onTrue,
+                     Value otherwise);
+
   Value splat(Value scalar, int64_t lanes);
   Value getZeros(Type element, int64_t lanes);
 
-  /// Truncates a vector of i32 whose values fit bytes of that signedness.
-  /// Returns null if the target has nothing better than `arith.trunci`.
+  /// Returns the lanes of `vector` that `select` gives for each of `count`.
+  Value shuffle(Value vector, int64_t count,
+                function_ref<int64_t(int64_t)> select);
+  Value slice(Value vector, int64_t first, int64_t count);
+  /// Cuts `vector` to `count` lanes, or pads it with zeros.
+  Value resize(Value vector, int64_t count);
+  /// Joins vectors of one type.
+  Value concat(ArrayRef<Value> vectors);
+  /// Applies `fn` to each part of `vector` that has `lanes`, padding the last.
+  Value mapParts(Value vector, int64_t lanes, function_ref<Value(Value)> fn);
+
+  /// Saturates a vector of i32 to bytes of that signedness. The target must
+  /// have the intrinsics that pack.
   Value narrow(Value vector, bool isUnsigned);
   /// Views the bits of a vector as elements of another type.
   Value reinterpret(Value vector, Type element);

@@ -4,6 +4,7 @@
 #define QUANT_OPS_LIB_CPU_VECTORIZATION_VECTORIZE_H
 
 #include "CPU/Vectorization/VectorBuilder.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Linalg/IR/LinalgInterfaces.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -23,6 +24,11 @@ public:
 
   /// Whether the ops of `body` can work on more than one lane.
   static bool canVectorize(Block &body);
+  /// Whether `op` reads a table of 256 bytes at the place that a byte gives.
+  static bool isLookup(Operation &op);
+  /// Whether `op` makes a byte that stays one, and loses no value. The target's
+  /// instructions that pack then make it, and stand in for a clamp before it.
+  static bool isPacked(arith::TruncIOp op, const Target &target);
 
   /// Gives `scalar` a value: a vector, or a scalar for all lanes.
   void bind(Value scalar, Value value) { values.map(scalar, value); }
@@ -45,6 +51,7 @@ private:
   std::optional<int64_t> getStep(Value scalar) const;
   std::optional<int64_t> getStepOfResult(Operation &op) const;
   void widenLoad(Value result, Value memref, ValueRange indices);
+  Value narrow(arith::TruncIOp op);
   void widen(Operation &op);
 
   VectorBuilder &b;
@@ -56,10 +63,6 @@ private:
 
 /// Applies `fn`, which builds scalar code, to each lane of `vector`.
 Value mapLanes(VectorBuilder &b, Value vector, function_ref<Value(Value)> fn);
-
-/// Rewrites the rounding to codes in the body of `op` with fewer instructions,
-/// keeping its values.
-void shortenRounding(Operation *op, const Target &target);
 
 bool canVectorize(linalg::LinalgOp op);
 /// Builds loops over vectors for an op on buffers, and leaves the op itself.

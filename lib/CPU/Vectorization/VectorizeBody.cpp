@@ -2,7 +2,10 @@
 
 #include "CPU/Vectorization/Vectorize.h"
 
+#include "CPU/Target/Intrinsics.h"
+#include "CPU/Vectorization/Table.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -22,6 +25,15 @@ bool BodyVectorizer::canVectorize(Block &body) {
                   (OpTrait::hasElementwiseMappableTraits(&op) &&
                    llvm::all_of(op.getOperandTypes(), isScalar));
          });
+}
+
+bool BodyVectorizer::isLookup(Operation &op) {
+  auto load = dyn_cast<memref::LoadOp>(op);
+  Type byte = IntegerType::get(op.getContext(), 8);
+  if (!load || load.getMemRefType() != MemRefType::get(256, byte))
+    return false;
+  auto index = load.getIndices()[0].getDefiningOp<arith::IndexCastUIOp>();
+  return index && index.getIn().getType() == byte;
 }
 
 void BodyVectorizer::bindIndex(Value scalar, Index first, int64_t step) {
@@ -111,20 +123,57 @@ void BodyVectorizer::widenLoad(Value result, Value memref, ValueRange indices) {
   bind(result, buffer.gather(offsets));
 }
 
-/// Whether `op` makes the body's result, a byte, and loses no value.
-static bool narrowsResult(arith::TruncIOp op) {
-  return op.getIn().getType().isInteger(32) && op.getType().isInteger(8) &&
+/// Returns what `op` limits to `bound`, or else `value` itself.
+template <typename OpTy>
+static Value skipLimit(Value value, int64_t bound) {
+  auto op = value.getDefiningOp<OpTy>();
+  return op && getConstantIntValue(op.getRhs()) == bound ? op.getLhs() : value;
+}
+
+bool BodyVectorizer::isPacked(arith::TruncIOp op, const Target &target) {
+  auto keepsByte = [](Operation *user) {
+    return user->hasTrait<OpTrait::IsTerminator>() ||
+           isa<arith::IndexCastUIOp>(user);
+  };
+  return !target.packToI16.empty() && op.getIn().getType().isInteger(32) &&
+         op.getType().isInteger(8) &&
          op.getOverflowFlags() != arith::IntegerOverflowFlags::none &&
-         op->hasOneUse() && op->user_begin()->hasTrait<OpTrait::IsTerminator>();
+         llvm::all_of(op->getUsers(), keepsByte);
+}
+
+Value BodyVectorizer::narrow(arith::TruncIOp op) {
+  bool isUnsigned = op.hasNoUnsignedWrap();
+  Value wide =
+      skipLimit<arith::MinSIOp>(op.getIn(), isUnsigned ? UINT8_MAX : INT8_MAX);
+  wide = skipLimit<arith::MaxSIOp>(wide, isUnsigned ? 0 : INT8_MIN);
+  return b.narrow(getVector(wide), isUnsigned);
 }
 
 void BodyVectorizer::widen(Operation &op) {
+  if (isLookup(op) && !b.target.shuffleBytes.empty()) {
+    Table table(b, op.getOperand(0));
+    Value codes = getVector(op.getOperand(1).getDefiningOp()->getOperand(0));
+    return bind(op.getResult(0),
+                b.mapParts(codes, b.getWideLanes(),
+                           [&](Value part) { return table.lookUp(part); }));
+  }
   if (auto load = dyn_cast<memref::LoadOp>(op))
     return widenLoad(load, load.getMemRef(), load.getIndices());
-  if (auto trunc = dyn_cast<arith::TruncIOp>(op); trunc && narrowsResult(trunc))
-    if (Value bytes =
-            b.narrow(getVector(trunc.getIn()), trunc.hasNoUnsignedWrap()))
-      return bind(trunc, bytes);
+  if (auto trunc = dyn_cast<arith::TruncIOp>(op);
+      trunc && isPacked(trunc, b.target))
+    return bind(trunc, narrow(trunc));
+  // LLVM would round in an instruction of its own, before it converts.
+  if (auto convert = dyn_cast<arith::FPToSIOp>(op);
+      convert && convert.getType().isInteger(32) && !b.target.packToI16.empty())
+    if (auto round = convert.getIn().getDefiningOp<math::RoundEvenOp>();
+        round && round.getType().isF32()) {
+      auto type = VectorType::get(b.target.lanes, convert.getType());
+      return bind(convert, b.mapParts(getVector(round.getOperand()),
+                                      b.target.lanes, [&](Value part) {
+                                        return callIntrinsic(b, "llvm.lrint",
+                                                             type, part);
+                                      }));
+    }
   auto operands = llvm::map_to_vector(
       op.getOperands(), [&](Value operand) { return getVector(operand); });
   auto types = llvm::map_to_vector(op.getResultTypes(), [&](Type type) -> Type {

@@ -227,7 +227,11 @@ void LinalgVectorizer::chooseVectorLoop() {
   // Lanes that are loaded one by one, or long bodies, gain nothing from width.
   constexpr size_t kLongBody = 40;
   bool isNarrow = op.getBlock()->getOperations().size() > kLongBody ||
-                  llvm::any_of(*op.getBlock(), llvm::IsaPred<memref::LoadOp>) ||
+                  llvm::any_of(*op.getBlock(),
+                               [](Operation &inner) {
+                                 return isa<memref::LoadOp>(inner) &&
+                                        !BodyVectorizer::isLookup(inner);
+                               }) ||
                   llvm::any_of(vectorLoop->strides, [](Index stride) {
                     return !stride.is(0) && !stride.is(1);
                   });

@@ -1,23 +1,9 @@
-//===- Emit.cpp - Convolutions with small groups --------------------------===//
-//
-// A group too small to fill a vector shares it with others. For a few vectors
-// of output channels at a time, a task lays out the input's rows so that each
-// lane finds its own group's elements, and an instruction needs no broadcast.
-// With one input channel to a group, an instruction takes neighbouring taps.
-// For K = 2 and channels a, b, ... at positions 0, 1, ..., a row becomes:
-//
-//   a0 a1 b0 b1 ...   a1 a2 b1 b2 ...   a2 a3 b2 b3 ...
-//
-// The rows that a window spans are kept in a ring buffer, which stays in the
-// first-level cache. A step below is one instruction along K.
-//
-//===----------------------------------------------------------------------===//
+//===- Emit.cpp - The code of a channelwise kernel ------------------------===//
 
 #include "CPU/Kernels/Algorithms.h"
-#include "CPU/Kernels/KernelEmitter.h"
+#include "CPU/Kernels/Channelwise/Layout.h"
+#include "CPU/Kernels/Epilogue.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
-
-#include <numeric>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -30,204 +16,245 @@ public:
   void emit();
 
 private:
-  /// A patch of one image's result, and a block of its channels.
-  struct Patch {
-    Index worker, image, top, left, height, width, firstChannel;
+  /// A part of a strip of one image's result, and a slice of its groups.
+  struct Task {
+    Index worker, image, top, left, firstGroup;
   };
-  void readLine(const Patch &patch, Index y);
-  Value loadTaps(Index first);
-  void spreadLine(const Patch &patch, Index slot);
-  void advanceRing(const Patch &patch, Index row);
-  void sumRow(const Patch &patch, Index row);
-  SmallVector<Value> addTaps(Index from, Index firstWeight, ValueRange current);
+  Index locate(const Task &task, Index plane, Index position) const {
+    return planes.at({task.worker, plane, position + margin});
+  }
+  Value interleave(function_ref<Value(int64_t tap)> loadTap);
+  void copyRows(const Task &task, Index plane, Index y, Index left);
+  void copyPositions(const Task &task, Index plane, Index y, Index left);
+  void fillPlanes(const Task &task);
+  Value loadOperands(Index first, int64_t depthStep);
+  void addStep(Index from, Index firstWeight, ArrayRef<int64_t> rows,
+               MutableArrayRef<Value> sums);
+  void computeTile(const Task &task, Index x, Index channel);
 
-  /// `ring` is: workers, rows, positions, steps of a tap, and K for each lane.
-  /// `line` is: workers, parts of the block, positions and a part's channels.
-  const Buffer &ring, &sums, &line;
-  int64_t k, blockChannels, parts, lineChannels;
-  /// How far apart in the input the taps of consecutive steps are, and how far
-  /// the positions of `ring`.
-  int64_t tapsPerStep, tapDistance, spacing;
-  int64_t ringRows;
+  ChannelwiseLayout layout;
+  /// Workers, planes, positions, a slice's input channels, and taps.
+  const Buffer &planes;
+  int64_t k, sliceDepth, margin, positions;
+  /// The positions that share a vector, and the lanes that each of them has.
+  int64_t sharing, width;
+  /// The vectors of a register tile: along the row, and along the channels.
+  int64_t rowVectors, channelVectors;
 };
 } // namespace
 
 ChannelwiseEmitter::ChannelwiseEmitter(VectorBuilder &b, KernelOp op)
-    : KernelEmitter(b, op), ring(scratch[0]), sums(scratch[1]),
-      line(scratch[2]), k(instruction.k), blockChannels(op.getTileColumns()),
-      parts(*line.sizes[1].getStatic()),
-      lineChannels(*line.sizes[3].getStatic()), tapsPerStep(depth == 1 ? k : 1),
-      tapDistance(op.getDilations()[1] * tapsPerStep),
-      spacing(std::gcd(op.getStrides()[1], tapDistance)),
-      ringRows(*ring.sizes[1].getStatic()) {}
+    : KernelEmitter(b, op),
+      layout(op.getWindow(), op.getStrides(), op.getDilations(), depth,
+             instruction.k, op.getTaskRows()),
+      planes(scratch[0]), k(instruction.k),
+      sliceDepth(*planes.sizes[3].getStatic()),
+      margin(getPlaneMargin(instruction, sliceDepth)),
+      positions(layout.getPositions(op.getTaskColumns())),
+      sharing(getPositionsPerVector(instruction.n, op.getTileRows(),
+                                    op.getTileColumns())),
+      width(instruction.n / sharing), rowVectors(op.getTileRows() / sharing),
+      channelVectors(ceilDiv(op.getTileColumns(), instruction.n)) {}
 
-/// Copies the block's channels of row `y` of the input to `line`, padded.
-void ChannelwiseEmitter::readLine(const Patch &patch, Index y) {
-  Index left = patch.left * op.getStrides()[1] + op.getStart()[1];
-  Index length = line.sizes[2];
-  Index begin = (Index(0) - left).max(0).min(length);
-  Index end = (input.sizes[2] - left).min(length).max(begin);
-  auto pad = [&](Index from, Index to) {
-    b.forRange(from, to, 1, [&](Index x) {
-      for (int64_t part = 0; part < parts; ++part)
-        fillPadding(line, line.at({patch.worker, part, x}), lineChannels);
+//===----------------------------------------------------------------------===//
+// Filling the planes
+//===----------------------------------------------------------------------===//
+
+Value ChannelwiseEmitter::interleave(function_ref<Value(int64_t)> loadTap) {
+  auto parts = llvm::map_to_vector(llvm::seq(layout.taps), loadTap);
+  for (unsigned bits = 2 * instruction.operandWidth; parts.size() > 1;
+       bits *= 2)
+    parts = llvm::map_to_vector(llvm::seq(parts.size() / 2), [&](size_t i) {
+      return b.reinterpret(
+          vector::InterleaveOp::create(b, parts[2 * i], parts[2 * i + 1]),
+          b.getIntegerType(bits));
     });
+  return b.reinterpret(parts[0], operandType);
+}
+
+/// Fills a plane from rows that are dense, with vectors that span positions.
+void ChannelwiseEmitter::copyRows(const Task &task, Index plane, Index y,
+                                  Index left) {
+  int64_t size = *input.sizes[2].getStatic();
+  int64_t lanes =
+      llvm::bit_floor<uint64_t>(std::min(size * sliceDepth, instruction.n * k));
+  Index begin = left.max(0).min(left + positions);
+  Index end = (left + positions).min(size).max(begin);
+  Index origin = locate(task, plane, Index(0) - left);
+  b.forRange(begin * sliceDepth, end * sliceDepth, lanes, [&](Index next) {
+    Index i = next.min(size * sliceDepth - lanes);
+    Value taps = interleave([&](int64_t tap) {
+      Index row = y + tap * layout.rowDistance;
+      return loadPadded({row}, input.at({task.image, row}) + i, lanes);
+    });
+    planes.store(taps, origin + i * layout.taps);
+  });
+  for (auto [from, to] : {std::pair(left, begin), {end, left + positions}})
+    b.forRange(from, to, 1, [&](Index x) {
+      fillPadding(planes, origin + x * planes.strides[2], planes.strides[2]);
+    });
+}
+
+/// Fills a plane one position at a time.
+void ChannelwiseEmitter::copyPositions(const Task &task, Index plane, Index y,
+                                       Index left) {
+  int64_t lanes = llvm::bit_floor<uint64_t>(
+      std::min(sliceDepth, b.target.hasVectors ? instruction.n * k : 1));
+  b.forEach(positions, [&](Index position) {
+    b.forRange(0, sliceDepth, lanes, [&](Index next) {
+      Index i = sliceDepth % lanes ? next.min(sliceDepth - lanes) : next;
+      Value taps = interleave([&](int64_t tap) {
+        Index row = y + tap % layout.tapRows * layout.rowDistance;
+        Index x = left + position * layout.spacing +
+                  tap % layout.tapColumns * op.getDilations()[1];
+        return loadPadded(
+            {row, x},
+            input.at({task.image, row, x, task.firstGroup * depth + i}), lanes);
+      });
+      planes.store(taps, locate(task, plane, position) + i * layout.taps);
+    });
+  });
+}
+
+void ChannelwiseEmitter::fillPlanes(const Task &task) {
+  bool isDense = b.target.hasVectors && layout.tapColumns == 1 &&
+                 layout.spacing == 1 && input.sizes[3].is(sliceDepth) &&
+                 input.sizes[2].getStatic().value_or(0) > 0 &&
+                 input.strides[2].is(sliceDepth) && input.strides[3].is(1);
+  Index top = task.top * op.getStrides()[0] + op.getStart()[0];
+  Index left = task.left * op.getStrides()[1] + op.getStart()[1];
+  b.forEach(layout.planes, [&](Index plane) {
+    Index y = top + plane * (layout.tapRows * layout.rowDistance);
+    if (isDense)
+      copyRows(task, plane, y, left);
+    else
+      copyPositions(task, plane, y, left);
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// The products
+//===----------------------------------------------------------------------===//
+
+/// Loads from a plane so that each lane has the elements of its own position
+/// and group. Where a weight is 0, any element will do.
+Value ChannelwiseEmitter::loadOperands(Index first, int64_t depthStep) {
+  int64_t count = instruction.n * k;
+  auto select = [&](int64_t element) {
+    int64_t lane = element / k, group = lane % width / columns;
+    if (depth > 1)
+      group = std::min<int64_t>(group, op.getTileColumns() / columns - 1);
+    return (lane / width * layout.resultStep * sliceDepth + group * depth) *
+               layout.taps +
+           depthStep * k + element % k;
   };
-  pad(0, begin);
-  Index from =
-      input.at({patch.image, y, left, patch.firstChannel / columns * depth});
-  b.forRange(begin, end, 1, [&](Index x) {
-    for (int64_t part = 0; part < parts; ++part)
-      copyInput(from + x * input.strides[2] +
-                    input.strides[3] * (part * lineChannels),
-                line, line.at({patch.worker, part, x}), lineChannels);
-  });
-  pad(end, length);
+  int64_t span =
+      1 + *llvm::max_element(llvm::map_to_vector(llvm::seq(count), select));
+  return b.shuffle(
+      planes.load(first, roundUp(span, std::min<int64_t>(
+                                           llvm::PowerOf2Ceil(span), count))),
+      count, select);
 }
 
-/// Loads the channels of a step's taps from `line`, one tap after another.
-Value ChannelwiseEmitter::loadTaps(Index first) {
-  int64_t dilation = op.getDilations()[1];
-  if (dilation == 1)
-    return line.load(first, tapsPerStep * lineChannels);
-  Value taps = b.getZeros(operandType, tapsPerStep * lineChannels);
-  for (int64_t i = 0; i < tapsPerStep; ++i)
-    taps = vector::InsertStridedSliceOp::create(
-        b, line.load(first + i * dilation * lineChannels, lineChannels), taps,
-        i * lineChannels, 1);
-  return taps;
-}
-
-/// Shuffles `line` into a row of the ring, where each lane has its own
-/// elements.
-void ChannelwiseEmitter::spreadLine(const Patch &patch, Index slot) {
-  int64_t lanes = blockChannels / parts;
-  auto getMask = [&](int64_t step) {
-    SmallVector<int64_t> mask;
-    for (int64_t lane = 0; lane < lanes; ++lane)
-      for (int64_t i = 0; i < k; ++i)
-        mask.push_back(lane / columns * depth +
-                       (depth == 1 ? i * lineChannels
-                                   : std::min(step * k + i, depth - 1)));
-    return mask;
-  };
-  b.forEach(ring.sizes[2], [&](Index position) {
-    for (int64_t part = 0; part < parts; ++part) {
-      Value taps = loadTaps(line.at({patch.worker, part, position * spacing}));
-      for (int64_t step = 0; step * k < depth; ++step) {
-        Value spread = vector::ShuffleOp::create(b, taps, taps, getMask(step));
-        // LLVM would split an interleaving store into many narrow shuffles.
-        if (parts > 1)
-          spread = b.makeOpaque(spread);
-        ring.store(spread, ring.at({patch.worker, slot, position, step,
-                                    part * lanes * k}));
-      }
-    }
-  });
-}
-
-/// Lays out the rows of the input that `row` of the patch is the first to need.
-void ChannelwiseEmitter::advanceRing(const Patch &patch, Index row) {
-  int64_t stride = op.getStrides()[0];
-  int64_t span = (op.getWindow()[0] - 1) * op.getDilations()[0] + 1;
-  Index kept = row.min(1) * std::max<int64_t>(span - stride, 0);
-  b.forRange(row * stride + kept, row * stride + span, 1, [&](Index i) {
-    Index y = patch.top * stride + op.getStart()[0] + i, slot = i % ringRows;
-    b.ifBelow(
-        y, input.sizes[1],
-        [&] {
-          readLine(patch, y);
-          spreadLine(patch, slot);
-        },
-        [&] {
-          fillPadding(ring, ring.at({patch.worker, slot}), ring.strides[1]);
-        });
-  });
-}
-
-/// Adds the products of one row of the window to a tile of results.
-SmallVector<Value> ChannelwiseEmitter::addTaps(Index from, Index firstWeight,
-                                               ValueRange current) {
-  int64_t width = instruction.n * k;
-  int64_t vectors = blockChannels / instruction.n;
-  Index positionStride = ring.strides[2];
-  auto addTap = [&](Index tap, ValueRange carried) {
-    SmallVector<Value> partials = carried;
-    for (int64_t step = 0; step * k < depth; ++step) {
-      for (int64_t vector = 0; vector < vectors; ++vector) {
-        Value rhs = weights.load(firstWeight + tap * weights.strides[1] +
-                                     weights.strides[2] * step + vector * width,
-                                 width);
-        Index first = from + tap * (tapDistance / spacing) * positionStride +
-                      ring.strides[3] * step + vector * width;
-        for (int64_t x = 0; x < op.getTileRows(); ++x) {
-          Value lhs = ring.load(first + positionStride *
-                                            (x * op.getStrides()[1] / spacing),
-                                width);
-          Value &partial = partials[x * vectors + vector];
-          partial = instruction.accumulate(b, partial, lhs, rhs);
+/// Adds the products of one step along a plane to the sums of those `rows` of
+/// the strip.
+void ChannelwiseEmitter::addStep(Index from, Index firstWeight,
+                                 ArrayRef<int64_t> rows,
+                                 MutableArrayRef<Value> sums) {
+  int64_t lanes = instruction.n;
+  int64_t used =
+      std::min<int64_t>(llvm::PowerOf2Ceil(op.getTileColumns()), lanes) * k;
+  for (int64_t step = 0; step < layout.depthSteps; ++step) {
+    for (int64_t vector = 0; vector < channelVectors; ++vector) {
+      auto rhs = llvm::map_to_vector(rows, [&](int64_t row) {
+        Index at = firstWeight +
+                   weights.strides[0] * (op.getTaskRows() - 1 - row) +
+                   weights.strides[3] * step + vector * lanes * k;
+        return b.shuffle(weights.load(at, used), lanes * k,
+                         [&](int64_t i) { return i % used; });
+      });
+      for (int64_t x = 0; x < rowVectors; ++x) {
+        Value lhs = loadOperands(
+            from + planes.strides[2] * (x * sharing * layout.resultStep) +
+                vector * lanes / columns * depth * layout.taps,
+            step);
+        for (auto [row, weight] : llvm::zip(rows, rhs)) {
+          Value &sum = sums[(row * rowVectors + x) * channelVectors + vector];
+          sum = instruction.accumulate(b, sum, lhs, weight);
         }
       }
     }
-    return partials;
-  };
-  // Unrolled, neighbouring results share the loads of their taps.
-  constexpr int64_t kMaxUnrolled = 3;
-  int64_t taps = *weights.sizes[1].getStatic();
-  if (taps > kMaxUnrolled || !instruction.multipliesBytes())
-    return b.forCarrying(taps, current, addTap);
-  SmallVector<Value> partials = current;
-  for (int64_t tap = 0; tap < taps; ++tap)
-    partials = addTap(tap, partials);
-  return partials;
+  }
 }
 
-void ChannelwiseEmitter::sumRow(const Patch &patch, Index row) {
-  int64_t lanes = instruction.n, vectors = blockChannels / lanes;
-  int64_t tileWidth = op.getTileRows();
-  SmallVector<Value> zeros(tileWidth * vectors, b.getZeros(sumType, lanes));
-  b.forRange(0, patch.width, tileWidth, [&](Index x) {
-    SmallVector<Value> partials = b.forCarrying(
-        op.getWindow()[0], zeros, [&](Index tap, ValueRange carried) {
-          Index y = row * op.getStrides()[0] + tap * op.getDilations()[0];
-          return addTaps(ring.at({patch.worker, y % ringRows,
-                                  x * (op.getStrides()[1] / spacing)}),
-                         weights.at({tap, 0, 0, patch.firstChannel}), carried);
-        });
-    for (auto [i, partial] : llvm::enumerate(partials))
-      sums.store(partial,
-                 sums.at({patch.worker, x}) + static_cast<int64_t>(i) * lanes);
-  });
-  b.forEach(patch.width, [&](Index x) {
-    runEpilogue({patch.image, patch.top + row, patch.left + x},
-                patch.firstChannel, blockChannels, sums,
-                sums.at({patch.worker, x}));
-  });
+/// Computes the tile at position `x` of the task and at `channel` of its slice.
+void ChannelwiseEmitter::computeTile(const Task &task, Index x, Index channel) {
+  int64_t stripRows = op.getTaskRows(), perRow = rowVectors * channelVectors;
+  Index firstChannel = task.firstGroup * columns + channel;
+  auto addPlane = [&](Index plane, ValueRange current) {
+    auto rows = llvm::filter_to_vector(llvm::seq(stripRows), [&](int64_t row) {
+      return stripRows == 1 || layout.feeds(*plane.getStatic(), row);
+    });
+    auto add = [&](Index step, ValueRange carried) {
+      SmallVector<Value> sums = carried;
+      addStep(locate(task, plane,
+                     x * layout.resultStep + step * layout.windowStep) +
+                  channel / columns * (depth * layout.taps),
+              weights.at({0, plane, step, 0, firstChannel}), rows, sums);
+      return sums;
+    };
+    // Unrolled, neighbouring results share the loads of their taps.
+    constexpr int64_t kMaxUnrolled = 3;
+    return b.forCarrying(layout.steps, current, add,
+                         layout.steps <= kMaxUnrolled &&
+                                 instruction.multipliesBytes()
+                             ? Unroll::Fully
+                             : Unroll::Allowed);
+  };
+  SmallVector<Value> sums =
+      b.forCarrying(layout.planes,
+                    SmallVector<Value>(stripRows * perRow,
+                                       b.getZeros(sumType, instruction.n)),
+                    addPlane, stripRows > 1 ? Unroll::Fully : Unroll::Allowed);
+
+  for (int64_t row = 0; row < stripRows; ++row) {
+    Index y = task.top + row;
+    auto finish = [&] {
+      Epilogue(*this, {task.image, y, task.left + x}, /*rowDim=*/2,
+               firstChannel, op.getTileColumns())
+          .runOnRegisters(ArrayRef(sums).slice(row * perRow, perRow),
+                          op.getTileRows(), width * channelVectors);
+    };
+    if (row == 0 || (result.sizes[1] % stripRows).is(0))
+      finish();
+    else
+      b.ifBelow(y, result.sizes[1], finish);
+  }
 }
 
 void ChannelwiseEmitter::emit() {
-  int64_t height = op.getTaskRows(), width = op.getTaskColumns();
-  SmallVector<Index> counts = {result.sizes[0], result.sizes[1].ceilDiv(height),
-                               result.sizes[2].ceilDiv(width)};
-  Index channels = result.sizes[3];
+  // The last task along a row overlaps the one before it, and so does the last
+  // slice, but they leave out the tiles that are done.
+  auto forTiles = [&](Index done, Index size, int64_t tile,
+                      VectorBuilder::LoopFn body) {
+    b.forRange(done, size, tile, [&](Index i) { body(i.min(size - tile)); });
+  };
+  int64_t groups = op.getGroups(), slice = sliceDepth / depth;
+  Index taskWidth = result.sizes[2].min(op.getTaskColumns());
+  SmallVector<Index> counts = {
+      result.sizes[0], result.sizes[1].ceilDiv(op.getTaskRows()),
+      result.sizes[2].ceilDiv(op.getTaskColumns()), ceilDiv(groups, slice)};
   forTasks(getProduct(counts), [&](Index worker, Index number) {
     SmallVector<Index> indices = delinearize(number, counts);
-    Index top = indices[1] * height, left = indices[2] * width;
-    Patch patch{worker,
-                indices[0],
-                top,
-                left,
-                (result.sizes[1] - top).min(height),
-                (result.sizes[2] - left).min(width),
-                0};
-    b.forRange(0, channels, blockChannels, [&](Index channel) {
-      // The last block overlaps the one before it.
-      patch.firstChannel = channel.min(channels - blockChannels);
-      b.forEach(patch.height, [&](Index row) {
-        advanceRing(patch, row);
-        sumRow(patch, row);
-      });
-    });
+    Index x = indices[2] * op.getTaskColumns(), group = indices[3] * slice;
+    Task task{worker, indices[0], indices[1] * op.getTaskRows(),
+              x.min(result.sizes[2] - taskWidth), group.min(groups - slice)};
+    fillPlanes(task);
+    forTiles((group - task.firstGroup) * columns, slice * columns,
+             op.getTileColumns(), [&](Index channel) {
+               forTiles(x - task.left, taskWidth, op.getTileRows(),
+                        [&](Index i) { computeTile(task, i, channel); });
+             });
   });
 }
 

@@ -1,35 +1,23 @@
 //===- Plan.cpp - Planning a channelwise kernel ---------------------------===//
 
 #include "CPU/Kernels/Algorithms.h"
-
-#include <numeric>
+#include "CPU/Kernels/Channelwise/Layout.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::cpu;
 
-/// Beyond these, the patch of input in scratch would be too large.
+/// Beyond these, the planes in scratch would be too large.
 static constexpr int64_t kMaxDepth = 8, kMaxStride = 8, kMaxReach = 128;
-/// The widest patch of the result, with vector registers and without.
-static constexpr int64_t kMaxWidth = 32, kMaxScalarWidth = 8;
-/// The registers that each position in a register tile takes, and the same if
-/// neighbouring positions share the loads of a group's channels.
-static constexpr int64_t kRegistersPerPosition = 3, kRegistersIfShared = 4;
-/// The rows that two patches share are read twice, so a patch is at least this
-/// many windows high.
-static constexpr int64_t kMinPatchWindows = 4;
-/// A ring of up to this many rows grows to a power of two, which keeps a
-/// division out of the inner loop.
-static constexpr int64_t kMaxPaddedRingRows = 8;
-
-/// The channels that a channelwise kernel works on at a time, or 0.
-static int64_t getBlockChannels(const Problem &problem, const Target &target) {
-  for (int64_t channels : {2 * target.lanes, target.lanes})
-    if (channels % problem.columns == 0 &&
-        channels <= problem.groups * problem.columns)
-      return channels;
-  return 0;
-}
+/// The planes of a strip with several rows are unrolled.
+static constexpr int64_t kMaxStripRows = 4, kMaxSharedPlanes = 4;
+/// The vectors of sums in a register tile, and in each of its rows.
+static constexpr int64_t kMinTileVectors = 8, kMinRowVectors = 4;
+/// The positions that two tasks share are copied twice, so the channels are cut
+/// into slices before a task gets narrower than this.
+static constexpr int64_t kMinTaskWidth = 8;
+/// What writing a vector of a plane costs, in instructions that multiply.
+static constexpr double kCopyCost = 2.5;
 
 bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
   for (auto [size, stride, dilation] :
@@ -39,61 +27,97 @@ bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
       return false;
   return problem.groups > 1 && problem.window.size() <= 2 &&
          !problem.partialSize && problem.depth <= kMaxDepth &&
-         getBlockChannels(problem, target);
+         problem.columns <= target.lanes;
+}
+
+/// Returns the rows of a strip that make a result cheapest.
+static int64_t chooseStripRows(const CostModel &model, int64_t k) {
+  const Problem &problem = model.problem;
+  const Target &target = model.target;
+  int64_t height = std::max<int64_t>(estimateSize(problem.rowSizes[1]), 1);
+  int64_t limit = std::min(kMaxStripRows, target.tileRows * target.tileVectors /
+                                              kMinRowVectors);
+  std::pair<double, int64_t> best = {INFINITY, 1};
+  for (int64_t rows = 1; rows <= limit; rows *= 2) {
+    ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
+                             problem.depth, k, rows);
+    if (rows > 1 && (layout.planes > kMaxSharedPlanes ||
+                     problem.strides[0] % layout.rowDistance))
+      break;
+    double cost = kCopyCost *
+                  static_cast<double>(layout.planes * layout.resultStep *
+                                      problem.depth * layout.taps) /
+                  static_cast<double>(problem.columns * k);
+    for (int64_t i = 0; i < rows * layout.planes; ++i)
+      if (layout.feeds(i / rows, i % rows))
+        cost += static_cast<double>(layout.steps * layout.depthSteps);
+    best = std::min(best,
+                    {cost * static_cast<double>(ceilDiv(height, rows)), rows});
+  }
+  return best.second;
+}
+
+/// Chooses the positions and the channels of the register tile.
+static void chooseTile(const CostModel &model, KernelPlan &plan) {
+  const Problem &problem = model.problem;
+  const Target &target = model.target;
+  int64_t lanes = target.lanes, all = problem.groups * problem.columns;
+  int64_t channels = std::min(lanes / problem.columns * problem.columns, all);
+  int64_t vectors =
+      std::max(kMinTileVectors / plan.getTaskRows(), kMinRowVectors);
+  vectors = std::min(vectors, target.tileRows * target.tileVectors);
+  // Two vectors of channels halve the stores, if they repeat no more work.
+  if (channels == lanes && all >= 2 * lanes && ceilDiv(all, lanes) % 2 == 0) {
+    channels *= 2;
+    vectors /= 2;
+  }
+  plan.setTileColumns(channels);
+
+  // The last tile overlaps the one before it, so it must fit the width.
+  int64_t width = std::max<int64_t>(problem.rowSizes[2], 1);
+  int64_t shared = getPositionsPerVector(lanes, width, channels);
+  plan.setTileRows(
+      shared *
+      std::min(splitEvenly(ceilDiv(width, shared), vectors), width / shared));
 }
 
 KernelPlan cpu::planChannelwise(const CostModel &model,
                                 const Instruction &instruction) {
   const Problem &problem = model.problem;
-  const Target &target = model.target;
   Type operand = instruction.getOperandType(model.context);
   KernelPlan plan =
       model.createPlan(Algorithm::Channelwise, instruction, operand);
-  int64_t k = instruction.k, tapsPerStep = problem.depth == 1 ? k : 1;
-  int64_t channels = getBlockChannels(problem, target);
+  plan.setTaskRows(chooseStripRows(model, instruction.k));
+  chooseTile(model, plan);
+  ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
+                           problem.depth, instruction.k, plan.getTaskRows());
 
-  int64_t width = splitEvenly(estimateSize(problem.rowSizes[2]),
-                              target.hasVectors ? kMaxWidth : kMaxScalarWidth);
-  bool sharesLoads = instruction.multipliesBytes() && problem.depth > 1;
-  int64_t maxTileWidth =
-      target.tileRows * target.tileVectors /
-      (sharesLoads ? kRegistersIfShared : kRegistersPerPosition);
-  int64_t tileWidth = splitEvenly(width, std::max<int64_t>(maxTileWidth, 2));
-  int64_t paddedWidth = roundUp(width, tileWidth);
-  plan.setTileRows(tileWidth);
-  plan.setTileColumns(channels);
+  // The planes take half of the first-level cache, which is `room` positions of
+  // one group.
+  int64_t room = model.target.l1Bytes / 2 /
+                 (layout.planes * problem.depth * layout.taps *
+                  instruction.operandWidth / 8);
+  int64_t tile = plan.getTileRows(), groups = problem.groups;
+  int64_t all = std::max<int64_t>(estimateSize(problem.rowSizes[2]), 1);
+  int64_t width = roundUp(kMinTaskWidth, tile);
+  int64_t fit = room / layout.getPositions(std::min(width, all));
+  if (fit < groups) {
+    int64_t unit =
+        std::max(instruction.n * instruction.k, plan.getTileColumns());
+    groups = std::min(groups,
+                      roundUp(splitEvenly(groups, std::max(fit, unit)), unit));
+  }
+  while (width < all && layout.getPositions(width + tile) * groups <= room)
+    width += tile;
+  width = std::min(roundUp(splitEvenly(all, width), tile), all);
   plan.setTaskColumns(width);
 
-  int64_t distance = tapsPerStep * problem.dilations[1];
-  int64_t spacing = std::gcd(problem.strides[1], distance);
-  int64_t last = (paddedWidth - 1) * problem.strides[1] +
-                 (ceilDiv(problem.window[1], tapsPerStep) - 1) * distance;
-  int64_t positions = last / spacing + 1;
-  int64_t lineLength = last + 1 + (tapsPerStep - 1) * problem.dilations[1];
-
-  // A patch of the input stays in the cache for all its blocks of channels.
-  int64_t height = estimateSize(problem.rowSizes[1]);
-  int64_t span = (problem.window[0] - 1) * problem.dilations[0] + 1;
-  int64_t fit =
-      2 * target.l2InputBytes / (lineLength * problem.groups * problem.depth);
-  int64_t tasks = ceilDiv(
-      height, std::max(fit, kMinPatchWindows * span) / problem.strides[0] + 1);
-  if (estimateBatch(problem.rowSizes[0]) < model.workers)
-    tasks = roundUp(tasks, model.workers);
-  plan.setTaskRows(ceilDiv(height, tasks));
-
-  int64_t ringRows = span;
-  if (target.hasVectors && span <= kMaxPaddedRingRows)
-    ringRows = static_cast<int64_t>(llvm::PowerOf2Ceil(span));
-  // With a line for each vector, its four taps are one load and one shuffle.
-  int64_t parts = tapsPerStep == 4 && target.lanes % problem.columns == 0
-                      ? channels / target.lanes
-                      : 1;
-  int64_t lineChannels = channels / parts / problem.columns * problem.depth;
+  int64_t channels = groups * problem.depth;
   model.addScratch(
-      plan, {ringRows, positions, ceilDiv(problem.depth, k), channels * k},
+      plan,
+      {layout.planes,
+       layout.getPositions(width) + 2 * getPlaneMargin(instruction, channels),
+       channels, layout.taps},
       operand);
-  model.addScratch(plan, {paddedWidth, channels}, problem.getSumType());
-  model.addScratch(plan, {parts, lineLength, lineChannels}, operand);
   return plan;
 }

@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "CPU/Kernels/Algorithms.h"
+#include "CPU/Kernels/Epilogue.h"
 #include "CPU/Kernels/Microkernel.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -28,12 +29,17 @@ private:
     Index worker, group, firstRow, rows;
     SmallVector<Index> batch;
   };
-  using RowFn = function_ref<void(Index, ArrayRef<Index>)>;
+  /// Some rows of a task from `row` on, which follow `position` along `dim`.
+  struct Run {
+    Index row, rows;
+    SmallVector<Index> position;
+    unsigned dim;
+  };
   std::optional<int64_t> getRowStride(const Buffer &buffer,
                                       AffineMap map) const;
   bool hasFlatResult();
   bool canReadInPlace();
-  void forRows(const Task &task, bool isFlat, RowFn body);
+  void forRuns(const Task &task, bool isFlat, function_ref<void(Run)> body);
   bool needsBlockSums();
   void sumBlocks(Index row);
   void im2col(const Task &task);
@@ -118,32 +124,26 @@ bool GemmEmitter::canReadInPlace() {
              0;
 }
 
-/// Runs `body` on each row of a task, with its position in the result. If
-/// `isFlat`, one index of the position counts through all the rows.
-void GemmEmitter::forRows(const Task &task, bool isFlat, RowFn body) {
+/// Covers the rows of a task with runs. If `isFlat` there is one, and an index
+/// of its position counts through all the rows.
+void GemmEmitter::forRuns(const Task &task, bool isFlat,
+                          function_ref<void(Run)> body) {
+  SmallVector<Index> position = task.batch;
+  unsigned dim = result.sizes.size() - 2;
   if (isFlat) {
-    SmallVector<Index> position = task.batch;
     position.append(rowSizes.size(), 0);
-    size_t dim = rowSizes.size() - 1;
-    while (dim > 0 && rowSizes[dim].is(1))
+    while (dim > batchSizes.size() && result.sizes[dim].is(1))
       --dim;
-    return b.forEach(task.rows, [&](Index row) {
-      position[batchSizes.size() + dim] = task.firstRow + row;
-      body(row, position);
-    });
+    position[dim] = task.firstRow;
+    return body({0, task.rows, position, dim});
   }
-  // Rows come in runs along the last dimension, so only a run needs divisions.
   Index width = rowSizes.back(), end = task.firstRow + task.rows;
   b.forRange(task.firstRow / width, end.ceilDiv(width), 1, [&](Index run) {
-    SmallVector<Index> position = task.batch;
+    Index start = run * width, first = (task.firstRow - start).max(0);
     llvm::append_range(position, delinearize(run, rowSizes.drop_back()));
-    position.emplace_back();
-    Index start = run * width;
-    b.forRange((task.firstRow - start).max(0), (end - start).min(width), 1,
-               [&](Index i) {
-                 position.back() = i;
-                 body(start - task.firstRow + i, position);
-               });
+    position.push_back(first);
+    body({start + first - task.firstRow, (end - start).min(width) - first,
+          position, dim});
   });
 }
 
@@ -172,20 +172,23 @@ void GemmEmitter::sumBlocks(Index row) {
 }
 
 void GemmEmitter::im2col(const Task &task) {
-  forRows(task, inputStride.has_value(),
-          [&](Index row, ArrayRef<Index> position) {
-            Index offset = packedInput.at({task.worker, row});
-            // Preparing an earlier row has left values in the padding.
-            if (op.getUnmasked() && hasPadding)
-              fillPadding(packedInput, offset, rowDepth);
-            copyWindow(window, position, task.group * depth, packedInput,
-                       offset, tapStride);
-            if (op.getUnmasked())
-              prepareUnmaskedRow(b, *format, packedInput, offset, rowDepth,
-                                 op.getBlockSize(), op.getWeightZeroPoint());
-            else if (needsBlockSums())
-              sumBlocks(offset);
-          });
+  forRuns(task, inputStride.has_value(), [&](Run run) {
+    b.forEach(run.rows, [&](Index i) {
+      SmallVector<Index> position = run.position;
+      position[run.dim] = position[run.dim] + i;
+      Index offset = packedInput.at({task.worker, run.row + i});
+      // Preparing an earlier row has left values in the padding.
+      if (op.getUnmasked() && hasPadding)
+        fillPadding(packedInput, offset, rowDepth);
+      copyWindow(window, position, task.group * depth, packedInput, offset,
+                 tapStride);
+      if (op.getUnmasked())
+        prepareUnmaskedRow(b, *format, packedInput, offset, rowDepth,
+                           op.getBlockSize(), op.getWeightZeroPoint());
+      else if (needsBlockSums())
+        sumBlocks(offset);
+    });
+  });
 }
 
 /// Computes a chunk of columns, for as many rows at a time as `sums` holds.
@@ -210,6 +213,34 @@ void GemmEmitter::multiply(const Task &task, Index firstColumn) {
   int64_t height = *sums.sizes[1].getStatic();
   int64_t chunk = *sums.sizes[2].getStatic();
   Index count = getChunkSize(firstColumn, chunk);
+  bool isFlat = hasFlatResult();
+  auto withEpilogue = [&](const Task &part, Index column, int64_t width,
+                          function_ref<void(Epilogue, const Run &)> body) {
+    withChunkSize(column, width, [&](int64_t size) {
+      forRuns(part, isFlat, [&](const Run &run) {
+        body(
+            {*this, run.position, run.dim, task.group * columns + column, size},
+            run);
+      });
+    });
+  };
+  if (isFlat && totalRows.getStatic() && keepsSumsInRegisters(rowDepth)) {
+    auto finish = [&](ArrayRef<Value> tile, Index row, int64_t rows,
+                      Index column) {
+      Task part = task;
+      part.firstRow = task.firstRow + row;
+      withEpilogue(part, firstColumn + column, op.getTileColumns(),
+                   [&](Epilogue epilogue, const Run &) {
+                     epilogue.runOnRegisters(tile, rows, op.getTileColumns());
+                   });
+    };
+    return microkernel.multiply({task.worker, first, 0, panel, 0, 0, finish},
+                                task.rows, rowSizes, count);
+  }
+
+  int64_t multiple = std::gcd<int64_t>(
+      op.getTileRows(),
+      (isFlat ? totalRows : rowSizes.back()).getStatic().value_or(1));
   b.forRange(
       0, height < op.getTaskRows() ? task.rows : 1, height, [&](Index top) {
         Task part = task;
@@ -220,13 +251,11 @@ void GemmEmitter::multiply(const Task &task, Index firstColumn) {
              linearize(task.batch, batchSizes) * totalRows + part.firstRow,
              top},
             part.rows, rowSizes, count);
-        withChunkSize(firstColumn, chunk, [&](int64_t size) {
-          forRows(part, hasFlatResult(),
-                  [&](Index row, ArrayRef<Index> position) {
-                    runEpilogue(position, task.group * columns + firstColumn,
-                                size, sums, sums.at({task.worker, row}));
-                  });
-        });
+        withEpilogue(
+            part, firstColumn, chunk, [&](Epilogue epilogue, const Run &run) {
+              epilogue.runOnScratch(sums, sums.at({task.worker, run.row}),
+                                    run.rows, multiple);
+            });
       });
 }
 

@@ -51,11 +51,12 @@ KernelPlan cpu::planGemm(const CostModel &model,
     rowSize += instruction.k * depth / problem.blockSize;
   if (target.hasVectors)
     rowSize = model.padRow(rowSize, operand);
+  model.chooseTile(plan, model.rows, depth);
   // A panel that is decoded once should serve as many rows as possible.
-  model.chooseTiling(plan, model.rows, rowSize * operandBytes,
-                     std::min(kChunkVectors * instruction.n, kMaxChunkColumns),
-                     predecodes ? CostModel::kMaxTaskTiles
-                                : CostModel::kMinTaskTiles);
+  model.chooseTasks(plan, model.rows, rowSize * operandBytes,
+                    std::min(kChunkVectors * target.lanes, kMaxChunkColumns),
+                    predecodes ? CostModel::kMaxTaskTiles
+                               : CostModel::kMinTaskTiles);
 
   // The sums wait for the epilogue in the first-level cache. More than a tile
   // of them pays only if that keeps a panel there too, or saves decoding it.
@@ -63,7 +64,7 @@ KernelPlan cpu::planGemm(const CostModel &model,
                       problem.getSumType().getIntOrFloatBitWidth() / 8;
   int64_t sumTiles = plan.getTileColumns() >= kMaxChunkColumns
                          ? 1
-                         : std::max<int64_t>(target.l1SumBytes / tileBytes, 1);
+                         : std::max<int64_t>(target.l1Bytes / 2 / tileBytes, 1);
   int64_t sumRows = plan.getTaskRows();
   if (!predecodes)
     sumRows = std::min(sumRows, sumTiles * plan.getTileRows());
@@ -72,10 +73,17 @@ KernelPlan cpu::planGemm(const CostModel &model,
   if (predecodes)
     model.addScratch(plan, {depth, plan.getTileColumns()}, operand);
 
-  // Im2col writes a vector in each cycle.
+  // Im2col copies a row of the window at a time, unless it has gaps.
+  int64_t run = problem.window.empty() || problem.groups > 1 ||
+                        problem.dilations.back() > 1
+                    ? 1
+                    : problem.window.back();
   double im2col =
-      static_cast<double>(model.rows * model.matrices * depth * operandBytes) /
-      static_cast<double>(target.lanes * sizeof(int32_t));
+      static_cast<double>(model.rows * model.matrices * (model.taps / run)) *
+      model.getCopyCycles(run * problem.depth * operandBytes);
+  if (model.taps == 1 && depth == problem.depth &&
+      instruction.multipliesBytes())
+    im2col = 0;
   Cycles cycles = model.getCycles(plan, model.rows, depth);
   plan.setPrefetch(predecodes || model.isWorthPrefetching(cycles));
   plan.cycles = im2col + cycles.getTotal();

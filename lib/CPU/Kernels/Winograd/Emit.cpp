@@ -1,9 +1,12 @@
 //===- Emit.cpp - 3x3 convolutions with fewer products --------------------===//
 
 #include "CPU/Kernels/Algorithms.h"
+#include "CPU/Kernels/Epilogue.h"
 #include "CPU/Kernels/Microkernel.h"
 #include "CPU/Kernels/Winograd/Variants.h"
 #include "Numerics/Scalars.h"
+
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -148,10 +151,11 @@ void WinogradEmitter::writeTile(Index worker, Index tile,
   Index width = (result.sizes[2] - left).min(side);
   withChunkSize(column, chunk, [&](int64_t size) {
     b.forEach((result.sizes[1] - top).min(side), [&](Index y) {
-      b.forEach(width, [&](Index x) {
-        runEpilogue({position[0], top + y, left + x}, group * columns + column,
-                    size, outputTile, outputTile.at({worker, y * side + x}));
-      });
+      Epilogue(*this, {position[0], top + y, left}, /*rowDim=*/2,
+               group * columns + column, size)
+          .runOnScratch(
+              outputTile, outputTile.at({worker, y * side}), width,
+              std::gcd(side, result.sizes[2].getStatic().value_or(1)));
     });
   });
 }

@@ -43,8 +43,9 @@ static KernelPlan planVariant(const CostModel &model,
   // A vector has two i16 in each lane.
   int64_t channels = roundUp(problem.depth, 2 * lanes);
   int64_t rowSize = model.padRow(channels, operand);
-  model.chooseTiling(plan, tiles, elements * rowSize * sizeof(int16_t),
-                     kChunkVectors * instruction.n, CostModel::kMinTaskTiles);
+  model.chooseTile(plan, tiles);
+  model.chooseTasks(plan, tiles, elements * rowSize * sizeof(int16_t),
+                    kChunkVectors * instruction.n, CostModel::kMinTaskTiles);
 
   // An odd count keeps the elements of a tile in different cache sets.
   int64_t rows = plan.getTaskRows() | 1;

@@ -1,6 +1,6 @@
 //===- Table.cpp - Looking codes up in a table ----------------------------===//
 
-#include "CPU/Formats/Table.h"
+#include "CPU/Vectorization/Table.h"
 
 #include "CPU/Target/Intrinsics.h"
 #include "Numerics/Scalars.h"
@@ -10,8 +10,8 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::cpu;
 
-/// More shuffles than this are no faster than loads.
-static constexpr int64_t kMaxRegisters = 8;
+/// More shuffles than this, of floats and of bytes, are no faster than loads.
+static constexpr int64_t kMaxFloatRegisters = 8, kMaxByteRegisters = 16;
 /// A shuffle of bytes stays within each part of a register that has this many.
 static constexpr int64_t kShuffleBytes = 16;
 
@@ -23,7 +23,12 @@ Table::Table(VectorBuilder &b, Value memref) : b(&b), entries(b, memref) {
   int64_t lanes = b.target.lanes * (isFloat ? 1 : 4);
   intrinsic = isFloat ? b.target.shuffleLanes : b.target.shuffleBytes;
   perRegister = std::min(size, isFloat ? lanes : kShuffleBytes);
-  if (intrinsic.empty() || size > kMaxRegisters * perRegister)
+  if (!isFloat && size >= 2 * lanes && !b.target.permuteBytes.empty()) {
+    intrinsic = b.target.permuteBytes;
+    perRegister = lanes;
+  }
+  if (intrinsic.empty() ||
+      size > (isFloat ? kMaxFloatRegisters : kMaxByteRegisters) * perRegister)
     return;
   auto repeated = llvm::map_to_vector(
       llvm::seq(lanes), [&](int64_t lane) { return lane % perRegister; });
@@ -35,6 +40,9 @@ Table::Table(VectorBuilder &b, Value memref) : b(&b), entries(b, memref) {
 
 /// Each halving of the `candidates` is decided by one more bit of the codes.
 Value Table::shuffle(Value codes, ArrayRef<Value> candidates) const {
+  if (candidates.size() == 2 && intrinsic == b->target.permuteBytes)
+    return callIntrinsic(*b, intrinsic, candidates[0].getType(),
+                         {candidates[0], codes, candidates[1]});
   if (candidates.size() == 1) {
     Value indices =
         registers.size() == 1

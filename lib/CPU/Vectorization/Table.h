@@ -1,7 +1,7 @@
 //===- Table.h - Looking codes up in a table ------------------------------===//
 
-#ifndef QUANT_OPS_LIB_CPU_FORMATS_TABLE_H
-#define QUANT_OPS_LIB_CPU_FORMATS_TABLE_H
+#ifndef QUANT_OPS_LIB_CPU_VECTORIZATION_TABLE_H
+#define QUANT_OPS_LIB_CPU_VECTORIZATION_TABLE_H
 
 #include "CPU/Vectorization/VectorBuilder.h"
 
@@ -34,4 +34,4 @@ private:
 
 } // namespace mlir::quant_ops::cpu
 
-#endif // QUANT_OPS_LIB_CPU_FORMATS_TABLE_H
+#endif // QUANT_OPS_LIB_CPU_VECTORIZATION_TABLE_H

@@ -1,13 +1,15 @@
 //===- Rounding.cpp - Rounding to a code in fewer steps -------------------===//
 
+#include "CPU/Transforms/ShortenBodies.h"
+
+#include "CPU/IR/Kernel.h"
 #include "CPU/Vectorization/Vectorize.h"
+#include "Dialect/Constants.h"
 #include "Numerics/Codes.h"
 #include "Numerics/Scalars.h"
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/PatternMatch.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 #include <cmath>
 
@@ -32,15 +34,57 @@ static std::optional<int64_t> peelConstant(Value &value) {
   return static_cast<int64_t>(constant.convertToFloat());
 }
 
-/// Returns a bound on the magnitude of a scalar: infinity if it may be that, or
+/// Returns a bound on the magnitude of an integer that is read as signed.
+static double getIntegerMagnitude(Value x) {
+  auto getLimit = [](Value v) {
+    return std::ldexp(1.0, static_cast<int>(getScalarWidth(v.getType())));
+  };
+  Operation *op = x.getDefiningOp();
+  double bound = INFINITY;
+  APInt constant;
+  if (isa_and_present<arith::ExtUIOp, arith::ExtSIOp>(op))
+    bound = getLimit(op->getOperand(0));
+  else if (isa_and_present<arith::AddIOp, arith::SubIOp>(op) &&
+           matchPattern(op->getOperand(1), m_ConstantInt(&constant)))
+    bound = getIntegerMagnitude(op->getOperand(0)) +
+            std::fabs(constant.signedRoundToDouble());
+  return std::min(bound, getLimit(x) / 2);
+}
+
+/// Returns the constant whose elements the body's `argument` takes, if any.
+static std::optional<ConstantData> getConstantInput(BlockArgument argument) {
+  Operation *owner = argument.getOwner()->getParentOp();
+  unsigned number = argument.getArgNumber();
+  if (auto kernel = dyn_cast<cpu::KernelOp>(owner); kernel && number > 0)
+    return ConstantData::get(kernel.getExtras()[number - 1]);
+  auto generic = dyn_cast<linalg::GenericOp>(owner);
+  if (!generic || number >= generic.getNumDpsInputs())
+    return std::nullopt;
+  return ConstantData::get(generic.getInputs()[number]);
+}
+
+static double getLargest(const ConstantData &data) {
+  double largest = 0;
+  for (int64_t i = 0; i < (data.isSplat() ? 1 : data.size()); ++i) {
+    double magnitude = std::fabs(data.getFloat(i));
+    largest = std::isnan(magnitude) ? INFINITY : std::max(largest, magnitude);
+  }
+  return largest;
+}
+
+/// Returns a bound on the magnitude of a float: infinity if it may be that, or
 /// NaN.
 static double getMagnitude(Value x, unsigned depth = 0) {
   constexpr unsigned kMaxDepth = 6;
   // Far enough below the largest f32 to allow for each step's rounding.
   constexpr double kLargest = 0x1p120;
   Operation *op = x.getDefiningOp();
-  if (!op || !x.getType().isF32() || depth > kMaxDepth)
+  if (!x.getType().isF32() || depth > kMaxDepth)
     return INFINITY;
+  if (!op) {
+    std::optional<ConstantData> data = getConstantInput(cast<BlockArgument>(x));
+    return data ? getLargest(*data) : INFINITY;
+  }
   auto operand = [&](unsigned i) {
     return getMagnitude(op->getOperand(i), depth + 1);
   };
@@ -48,7 +92,9 @@ static double getMagnitude(Value x, unsigned depth = 0) {
   APFloat constant(0.0F);
   if (matchPattern(x, m_ConstantFloat(&constant)))
     bound = std::fabs(constant.convertToDouble());
-  else if (isa<arith::SIToFPOp, arith::UIToFPOp>(op))
+  else if (isa<arith::SIToFPOp>(op))
+    bound = getIntegerMagnitude(op->getOperand(0));
+  else if (isa<arith::UIToFPOp>(op))
     bound = std::ldexp(
         1.0,
         static_cast<int>(op->getOperand(0).getType().getIntOrFloatBitWidth()));
@@ -124,8 +170,10 @@ static Value avoidDivision(ImplicitLocOpBuilder &b, Value x, int64_t min,
   return math::FmaOp::create(b, dividend, factor, rest);
 }
 
-/// Rewrites `trunc(fptosi(clamp(roundeven(x) + z)))`. Clamping first makes the
-/// rounding an addition, and tells the truncation that nothing is lost.
+/// Rewrites `trunc(fptosi(clamp(roundeven(x) + z)))`, and tells the truncation
+/// that nothing is lost. If `x` surely fits i32, it can be converted first, and
+/// packing then clamps. Otherwise clamping first makes the rounding an
+/// addition.
 static void shorten(arith::TruncIOp op, const cpu::Target &target) {
   auto conversion = op.getIn().getDefiningOp<arith::FPToSIOp>();
   if (!conversion || !conversion.getType().isInteger(32))
@@ -148,10 +196,20 @@ static void shorten(arith::TruncIOp op, const cpu::Target &target) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   x = rounding.getOperand();
   // The clamp below gives a NaN the least code.
-  bool replacesNaN =
-      peelNaNToZero(x) && *min < z && std::isinf(getMagnitude(x));
+  bool replacesNaN = peelNaNToZero(x) && *min < z;
+  double magnitude = getMagnitude(x);
   x = avoidDivision(b, x, *min - z, *max - z, target);
-  if (replacesNaN)
+  // This leaves room for the zero point and for rounding.
+  constexpr double kLargestConverted = 0x1.fp30;
+  if (magnitude < kLargestConverted &&
+      cpu::BodyVectorizer::isPacked(op, target)) {
+    Value code = arith::FPToSIOp::create(b, b.getI32Type(),
+                                         math::RoundEvenOp::create(b, x));
+    code = withConstant<arith::AddIOp>(b, code, z);
+    code = withConstant<arith::MaxSIOp>(b, code, *min);
+    return op.getInMutable().set(withConstant<arith::MinSIOp>(b, code, *max));
+  }
+  if (replacesNaN && std::isinf(magnitude))
     x = replaceNaNWithZero(b, x);
   for (auto [bound, isInside] : {std::pair(*min, arith::CmpFPredicate::OGT),
                                  std::pair(*max, arith::CmpFPredicate::OLT)}) {
@@ -166,8 +224,6 @@ static void shorten(arith::TruncIOp op, const cpu::Target &target) {
   op.getInMutable().set(code);
 }
 
-void cpu::shortenRounding(Operation *op, const Target &target) {
-  op->walk([&](arith::TruncIOp trunc) { shorten(trunc, target); });
-  IRRewriter rewriter(op->getContext());
-  (void)runRegionDCE(rewriter, op->getRegions());
+void cpu::shortenRounding(Block &body, const Target &target) {
+  body.walk([&](arith::TruncIOp trunc) { shorten(trunc, target); });
 }
