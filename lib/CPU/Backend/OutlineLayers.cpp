@@ -2,7 +2,9 @@
 
 #include "Analysis/Elements.h"
 #include "CPU/Backend/Buffers.h"
+#include "CPU/IR/Kernel.h"
 #include "CPU/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -104,6 +106,33 @@ func::FuncOp cpu::cloneIntoFunction(Operation *layer,
   return function;
 }
 
+/// Whether a kernel is no slower for not knowing `constant`: a
+/// float or a zero point, unlike the bounds of a code or the amount of a shift.
+static bool isParameter(arith::ConstantOp constant) {
+  auto takesZeroPoint =
+      llvm::IsaPred<arith::AddIOp, arith::SubIOp, cpu::KernelOp>;
+  return constant.getType().isF32() ||
+         (constant.getType().isInteger(32) &&
+          llvm::all_of(constant->getUsers(), takesZeroPoint));
+}
+
+/// Makes arguments of the scales and the zero points of a kernel, so that all
+/// layers of one shape share its function. LLVM puts back those that are equal
+/// in all calls.
+static void passParameters(func::FuncOp function, Operation *layer,
+                           SmallVectorImpl<Value> &arguments) {
+  OpBuilder b(layer);
+  function.walk([&](arith::ConstantOp constant) {
+    if (!isParameter(constant))
+      return;
+    arguments.push_back(b.clone(*constant)->getResult(0));
+    constant.replaceAllUsesWith(
+        function.front().addArgument(constant.getType(), constant.getLoc()));
+    constant.erase();
+  });
+  function.setType(b.getFunctionType(function.front().getArgumentTypes(), {}));
+}
+
 static size_t hashBody(func::FuncOp function) {
   llvm::hash_code hash = hash_value(function.getFunctionType());
   function.getBody().walk([&](Operation *op) {
@@ -130,6 +159,8 @@ struct OutlineLayersPass : cpu::impl::OutlineLayersPassBase<OutlineLayersPass> {
     for (auto [number, layer] : llvm::enumerate(layers)) {
       SmallVector<Value> arguments;
       func::FuncOp function = cpu::cloneIntoFunction(layer, arguments);
+      if (isa<cpu::KernelOp>(layer))
+        passParameters(function, layer, arguments);
       SmallVector<func::FuncOp> &similar = outlined[hashBody(function)];
       auto *same = llvm::find_if(similar, [&](func::FuncOp other) {
         return OperationEquivalence::isRegionEquivalentTo(

@@ -110,8 +110,7 @@ void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
     widest = target.tileVectorsWithTotals;
   int64_t registers = target.tileRows * widest;
   if (!problem.blockSize && isShallow(target, instruction, depth))
-    registers =
-        registers * (getenv("QP") ? atoi(getenv("QP")) : kShallowPercent) / 100;
+    registers = registers * kShallowPercent / 100;
   if (count <= kFewRows && target.hasVectors && needed >= 2 * kFewRowsVectors)
     widest = kFewRowsVectors;
 

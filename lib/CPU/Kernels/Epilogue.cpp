@@ -2,7 +2,9 @@
 
 #include "CPU/Kernels/Epilogue.h"
 
+#include "CPU/Kernels/CostModel.h"
 #include "CPU/Vectorization/Vectorize.h"
+#include "Numerics/Scalars.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -12,6 +14,10 @@ using namespace mlir::quant_ops::cpu;
 Epilogue::Epilogue(KernelEmitter &kernel, ArrayRef<Index> position,
                    unsigned rowDim, Index firstChannel, int64_t channels)
     : b(kernel.b), op(kernel.op), channels(channels) {
+  allowsUnusedLanes =
+      llvm::all_of(op.getEpilogue().front(), [](Operation &inner) {
+        return isSpeculatable(&inner) || BodyVectorizer::isLookup(inner);
+      });
   SmallVector<Index> first(position);
   first.push_back(firstChannel);
   auto locate = [&](const Buffer &buffer, AffineMap map) -> Place {
@@ -27,13 +33,9 @@ Epilogue::Epilogue(KernelEmitter &kernel, ArrayRef<Index> position,
 Epilogue::Piece Epilogue::getPiece(int64_t count) {
   int64_t wide = b.getWideLanes();
   count = std::min(count, wide);
-  auto width = static_cast<int64_t>(std::min(
-      llvm::PowerOf2Ceil(count), llvm::alignTo(count, b.target.lanes)));
-  // An unused lane must not divide by zero, or load from a wild address.
-  if (!llvm::all_of(op.getEpilogue().front(), [](Operation &inner) {
-        return isSpeculatable(&inner) || BodyVectorizer::isLookup(inner);
-      }))
-    width = count;
+  if (!allowsUnusedLanes)
+    return {0, 0, 1, count, count};
+  auto width = static_cast<int64_t>(llvm::PowerOf2Ceil(count));
   return {0, 0, wide / width, count, width};
 }
 
@@ -47,17 +49,18 @@ Value Epilogue::load(const Place &place, const Piece &piece) {
     return place.buffer->loadScalar(first);
   if (place.channelStride.is(1) && place.rowStride.is(piece.width) &&
       piece.channels == piece.width)
-    return place.buffer->load(first, piece.rows * piece.width);
+    return place.buffer->loadPart(first, piece.rows * piece.width,
+                                  piece.getLanes());
 
   auto loadRow = [&](int64_t row) {
     Index at = first + place.rowStride * row;
     if (isScalar)
       return b.splat(place.buffer->loadScalar(at), piece.width);
-    return b.resize(place.buffer->load(at, piece.channels, place.channelStride),
-                    piece.width);
+    return place.buffer->loadPart(at, piece.channels, piece.width,
+                                  place.channelStride);
   };
   if (isShared)
-    return b.shuffle(loadRow(0), piece.rows * piece.width,
+    return b.shuffle(loadRow(0), piece.getLanes(),
                      [&](int64_t lane) { return lane % piece.width; });
   return b.concat(llvm::map_to_vector(llvm::seq(piece.rows), loadRow));
 }
@@ -69,19 +72,22 @@ void Epilogue::store(Value values, const Piece &piece) {
     return result.buffer->storeScalar(values, first);
   if (result.channelStride.is(1) && result.rowStride.is(piece.channels)) {
     auto select = [&](int64_t lane) {
-      return lane / piece.channels * piece.width + lane % piece.channels;
+      return std::min(lane / piece.channels * piece.width +
+                          lane % piece.channels,
+                      piece.getLanes() - 1);
     };
-    return result.buffer->store(
-        b.shuffle(values, piece.rows * piece.channels, select), first);
+    return result.buffer->storePart(b.shuffle(values, piece.getLanes(), select),
+                                    0, piece.rows * piece.channels, first);
   }
   for (int64_t row = 0; row < piece.rows; ++row)
-    result.buffer->store(b.slice(values, row * piece.width, piece.channels),
-                         first + result.rowStride * row, result.channelStride);
+    result.buffer->storePart(values, row * piece.width, piece.channels,
+                             first + result.rowStride * row,
+                             result.channelStride);
 }
 
 void Epilogue::run(Value sums, const Piece &piece, ArrayRef<Value> known) {
   Block &body = op.getEpilogue().front();
-  BodyVectorizer vectorizer(b, piece.rows * piece.width);
+  BodyVectorizer vectorizer(b, piece.getLanes());
   vectorizer.bind(body.getArgument(0), sums);
   for (auto [i, place] : llvm::enumerate(extras)) {
     Value value = known.empty() ? Value() : known[i];
@@ -107,9 +113,9 @@ void Epilogue::runOnScratch(const Buffer &sums, Index offset, Index rows,
       piece.row = row;
       // The sums of a row are padded, which spares loading them in parts.
       Piece whole = piece;
-      if (channels - piece.channels + piece.width <=
-          *sums.sizes.back().getStatic())
-        whole.channels = piece.width;
+      whole.channels = std::min<int64_t>(
+          {piece.width, roundUp(piece.channels, b.target.lanes),
+           *sums.sizes.back().getStatic() - channels + piece.channels});
       run(load(source, whole), piece, invariants);
     });
   };
@@ -143,13 +149,21 @@ void Epilogue::runOnRegisters(ArrayRef<Value> vectors, int64_t rows,
       piece.row = row;
       piece.rows = std::min(piece.rows, rows - row);
       auto locate = [&](int64_t lane) {
-        return (row + lane / piece.width) * rowLanes +
-               std::min(channel + lane % piece.width, rowLanes - 1);
+        return (row + lane / piece.width) * rowLanes + channel +
+               lane % piece.width;
       };
-      int64_t count = piece.rows * piece.width, first = locate(0) / lanes;
-      Value sums = b.shuffle(
-          b.concat(vectors.slice(first, locate(count - 1) / lanes + 1 - first)),
-          count, [&](int64_t lane) { return locate(lane) - first * lanes; });
+      // The lanes that have no sum take zeros, which LLVM need not compute.
+      int64_t count = piece.getLanes(), first = locate(0) / lanes;
+      int64_t last =
+          locate((piece.rows - 1) * piece.width + piece.channels - 1) / lanes;
+      Value sums = b.concat(vectors.slice(first, last + 1 - first));
+      auto mask = llvm::map_to_vector(llvm::seq(count), [&](int64_t lane) {
+        bool hasSum = channel + lane % piece.width < rowLanes &&
+                      locate(lane) / lanes <= last;
+        return hasSum ? locate(lane) - first * lanes : getLanes(sums);
+      });
+      sums = vector::ShuffleOp::create(b, sums, createZero(b, sums.getType()),
+                                       mask);
       run(count == 1 ? vector::ExtractOp::create(b, sums, 0) : sums, piece);
     }
   }

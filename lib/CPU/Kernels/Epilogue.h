@@ -38,6 +38,7 @@ private:
   };
   /// Some channels of some rows, with `width` lanes for each row.
   struct Piece {
+    int64_t getLanes() const { return llvm::PowerOf2Ceil(rows) * width; }
     Index row, channel;
     int64_t rows, channels, width;
   };
@@ -51,6 +52,8 @@ private:
   VectorBuilder &b;
   KernelOp op;
   int64_t channels;
+  /// Whether a lane that has no element may run the epilogue too.
+  bool allowsUnusedLanes;
   Place result;
   SmallVector<Place> extras;
 };

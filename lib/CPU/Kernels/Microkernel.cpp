@@ -121,24 +121,6 @@ void Microkernel::addLoad(const Tile &tile,
   }
 }
 
-/// The loop's own instructions hold back a small tile, and also one of 512-bit
-/// vectors, which leaves few issue slots if another thread shares the core. So
-/// a loop over `loads` takes this many at a time.
-int64_t Microkernel::getUnrolling(const Tile &tile, int64_t loads,
-                                  bool hasShortSums) {
-  constexpr int64_t kMaxBody = 12, kMaxWideBody = 48;
-  bool isWide = lanes >= 16 && tile.rows == op.getTileRows() && tile.rows > 2 &&
-                instruction.unrollsWell && !hasShortSums;
-  int64_t body = tile.rows * vectors * tile.weights.getStepsPerLoad();
-  int64_t unroll = std::max<int64_t>(
-      (isWide ? (getenv("QU") ? atoi(getenv("QU")) : kMaxWideBody) : kMaxBody) /
-          body,
-      1);
-  while (loads % unroll)
-    --unroll;
-  return unroll;
-}
-
 /// Returns the sums over one part of a block, row by row.
 SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
                                         Index part) {
@@ -153,8 +135,13 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
   if (op.getShortSteps() > 1 && op.getShortSteps() >= steps)
     shortLoads = std::gcd(std::gcd(loads, perPart), op.getShortSteps() / steps);
 
-  int64_t unroll = getUnrolling(
-      tile, std::gcd(std::gcd(loads / runs, perPart), shortLoads), shortLoads);
+  // The loop's own instructions would hold back a small tile, so it is unrolled
+  // up to this many that multiply.
+  constexpr int64_t kMaxBody = 12;
+  int64_t unroll =
+      std::max<int64_t>(kMaxBody / (tile.rows * vectors * steps), 1);
+  while (std::gcd(std::gcd(loads / runs, perPart), shortLoads) % unroll)
+    --unroll;
   Tile run = tile;
   auto addLoads = [&](Index first, Index count, ValueRange start) {
     auto addSome = [&](Index i, ValueRange carried) {
@@ -268,16 +255,17 @@ SmallVector<Value> Microkernel::computeTile(const Tile &tile) {
   if (instruction.n == lanes)
     return partials;
   int64_t m = instruction.m, n = instruction.n;
-  return llvm::map_to_vector(llvm::seq(tile.rows), [&](int64_t row) {
+  SmallVector<Value> untangled;
+  for (int64_t row = 0; row < tile.rows; ++row) {
     Value sums = b.concat(ArrayRef(partials).slice(row / m * vectors, vectors));
-    while (getLanes(sums) > m * n * vectors) {
+    for (int64_t parts = instruction.lanesPerSum; parts > 1; parts /= 2) {
       auto halves = vector::DeinterleaveOp::create(b, sums);
       sums = arith::AddIOp::create(b, halves.getRes1(), halves.getRes2());
     }
-    return b.shuffle(sums, n * vectors, [&](int64_t column) {
-      return (column / n * m + row % m) * n + column % n;
-    });
-  });
+    for (int64_t vector = 0; vector < vectors; ++vector)
+      untangled.push_back(b.slice(sums, (vector * m + row % m) * n, n));
+  }
+  return untangled;
 }
 
 SmallVector<Value> Microkernel::multiplyTile(ArrayRef<Index> panel,

@@ -88,7 +88,6 @@ private:
   SmallVector<Value> sumTile(const Tile &tile);
   Value broadcastInput(Index offset);
   Value loadRows(const Tile &tile, Index offset, int64_t row);
-  int64_t getUnrolling(const Tile &tile, int64_t loads, bool hasShortSums);
 
   KernelEmitter &kernel;
   VectorBuilder &b;

@@ -95,8 +95,6 @@ static Instruction getPmaddwd(StringRef intrinsic, double rate) {
   Instruction pmaddwd = getMlaI16(rate);
   pmaddwd.name = "pmaddwd";
   pmaddwd.architecture = "x86";
-  // With VNNI, LLVM splits a chain of these into twice the instructions.
-  pmaddwd.unrollsWell = false;
   pmaddwd.intrinsics = {intrinsic};
   pmaddwd.build = buildPmaddwd;
   return pmaddwd;

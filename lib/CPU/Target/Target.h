@@ -48,8 +48,6 @@ struct Instruction {
   int64_t maxWeightMagnitude = INT64_MAX;
   /// The sustained rate, for the cost model.
   double productsPerCycle = 0;
-  /// Whether LLVM keeps a chain of these as it is when a loop is unrolled.
-  bool unrollsWell = true;
 
   /// The LLVM intrinsics that `build` calls, in order.
   SmallVector<StringRef, 2> intrinsics;

@@ -105,17 +105,20 @@ static void duplicateExpansions(Operation *root) {
   });
 }
 
+static bool canBeEpilogue(GenericOp op) {
+  return op.getNumResults() == 1 && !op.hasIndexSemantics() &&
+         linalg::isElementwise(op) &&
+         !op.payloadUsesValueFromOperand(op.getDpsInitOperand(0)) &&
+         BodyVectorizer::canVectorize(*op.getBody()) && !usesBuffers(op);
+}
+
 /// Returns the only user of the kernel's result, if it can join the epilogue.
 static GenericOp findEpilogueUser(KernelOp kernel) {
   Value result = kernel.getResult();
   auto user = result.use_empty() ? GenericOp()
                                  : dyn_cast<GenericOp>(*result.user_begin());
-  if (!user || user->getBlock() != kernel->getBlock() ||
-      user.getNumResults() != 1 || user.hasIndexSemantics() ||
-      !linalg::isElementwise(user) ||
-      user.payloadUsesValueFromOperand(user.getDpsInitOperand(0)) ||
-      getBodySize(kernel) + getBodySize(user) > kMaxBodySize ||
-      !BodyVectorizer::canVectorize(*user.getBody()) || usesBuffers(user))
+  if (!user || user->getBlock() != kernel->getBlock() || !canBeEpilogue(user) ||
+      getBodySize(kernel) + getBodySize(user) > kMaxBodySize)
     return {};
   AffineMap resultMap = user.getIndexingMapsArray().back();
   for (OpOperand &use : result.getUses())
@@ -164,9 +167,91 @@ static void absorb(KernelOp kernel, GenericOp user) {
   user.erase();
 }
 
+/// Whether `value` is the result of a kernel, or will be once it has absorbed
+/// its users.
+static bool comesFromKernel(Value value) {
+  auto op = value.getDefiningOp<GenericOp>();
+  if (op && canBeEpilogue(op))
+    return llvm::any_of(op.getInputs(), [](Value input) {
+      return input.hasOneUse() && comesFromKernel(input);
+    });
+  return value.getDefiningOp<KernelOp>();
+}
+
+/// Returns the insertions that make `value` from the results of kernels alone,
+/// as for the phases of a transposed convolution. The first comes last.
+static SmallVector<tensor::InsertSliceOp> getKernelInsertions(Value value) {
+  SmallVector<tensor::InsertSliceOp> insertions;
+  while (auto op = value.getDefiningOp<tensor::InsertSliceOp>()) {
+    if (!op->hasOneUse() || !comesFromKernel(op.getSource()) ||
+        op.getSourceType().getRank() != op.getType().getRank())
+      return {};
+    insertions.push_back(op);
+    value = op.getDest();
+  }
+  if (!value.getDefiningOp<tensor::EmptyOp>())
+    insertions.clear();
+  return insertions;
+}
+
+/// Builds `user` for the part of its input `use` that `insertion` writes. Its
+/// other inputs must be the same for all parts.
+static Value applyToPart(ImplicitLocOpBuilder &b, GenericOp user,
+                         OpOperand *use, tensor::InsertSliceOp insertion) {
+  SmallVector<Value> inputs = user.getInputs();
+  inputs[use->getOperandNumber()] = insertion.getSource();
+  Value init = createEmptyLike(b, insertion.getSource(),
+                               getElementTypeOrSelf(user.getResult(0)));
+  inputs.push_back(init);
+  return clone(b, user, init.getType(), inputs)->getResult(0);
+}
+
+/// Moves `user` before the insertions that make an input, so that a copy of it
+/// can join each kernel.
+static void distributeOverInsertions(GenericOp user) {
+  if (!canBeEpilogue(user))
+    return;
+  AffineMap loops = user.getIndexingMapsArray().back();
+  for (OpOperand *use : user.getDpsInputOperands()) {
+    SmallVector<tensor::InsertSliceOp> insertions =
+        getKernelInsertions(use->get());
+    auto isWhole = [&](unsigned dim) {
+      return llvm::all_of(insertions, [&](tensor::InsertSliceOp op) {
+        return !op.getType().isDynamicDim(dim) &&
+               op.getSourceType().getDimSize(dim) ==
+                   op.getType().getDimSize(dim);
+      });
+    };
+    auto isShared = [&](OpOperand *other) {
+      return other == use ||
+             llvm::all_of(llvm::seq(loops.getNumResults()), [&](unsigned dim) {
+               return isWhole(dim) ||
+                      !user.getMatchingIndexingMap(other).isFunctionOfDim(
+                          loops.getDimPosition(dim));
+             });
+    };
+    if (insertions.empty() || user.getMatchingIndexingMap(use) != loops ||
+        !llvm::all_of(user.getDpsInputOperands(), isShared))
+      continue;
+    ImplicitLocOpBuilder b(user.getLoc(), user);
+    Value result = createEmptyLike(b, insertions.back().getDest(),
+                                   getElementTypeOrSelf(user.getResult(0)));
+    for (tensor::InsertSliceOp op : llvm::reverse(insertions))
+      result = tensor::InsertSliceOp::create(
+          b, applyToPart(b, user, use, op), result, op.getMixedOffsets(),
+          op.getMixedSizes(), op.getMixedStrides());
+    IRRewriter rewriter(user);
+    rewriter.replaceOp(user, castTensor(b, result, user.getType(0)));
+    for (tensor::InsertSliceOp op : insertions)
+      rewriter.eraseOp(op);
+    return;
+  }
+}
+
 /// Starts from the last kernel, so that the sum of two branches joins the later
 /// one.
 static void extendEpilogues(Operation *root) {
+  root->walk(distributeOverInsertions);
   SmallVector<KernelOp> kernels;
   root->walk([&](KernelOp kernel) { kernels.push_back(kernel); });
   for (KernelOp kernel : llvm::reverse(kernels))

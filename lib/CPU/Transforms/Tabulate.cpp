@@ -48,7 +48,8 @@ static void replaceByLookup(Value result, Value source, int64_t minCost) {
   Block slice;
   IRMapping mapping;
   mapping.map(source, slice.addArgument(source.getType(), source.getLoc()));
-  auto b = ImplicitLocOpBuilder::atBlockBegin(result.getLoc(), &slice);
+  ImplicitLocOpBuilder b(result.getLoc(), result.getContext());
+  b.setInsertionPointToStart(&slice);
   if (copySlice(b, result, mapping) <= minCost)
     return;
 

@@ -190,7 +190,7 @@ Value VectorBuilder::concat(ArrayRef<Value> vectors) {
   size_t half = llvm::PowerOf2Ceil(vectors.size()) / 2;
   Value low = concat(vectors.take_front(half));
   Value high = concat(vectors.drop_front(half));
-  auto mask = llvm::to_vector(llvm::seq(getLanes(low) + getLanes(high)));
+  auto mask = llvm::to_vector(llvm::seq(2 * getLanes(low)));
   return vector::ShuffleOp::create(*this, low, resize(high, getLanes(low)),
                                    mask);
 }
@@ -363,6 +363,20 @@ Value Buffer::load(Index offset, int64_t lanes, Index stride) const {
   auto type = VectorType::get(lanes, getElementType());
   if (isContiguous(lanes, stride))
     return vector::LoadOp::create(*b, type, flat, offset.get(*b));
+  // Elements that are close together are loaded with those between them.
+  constexpr int64_t kMaxShuffledStride = 4;
+  if (int64_t step = stride.getStatic().value_or(0);
+      step > 1 && step <= kMaxShuffledStride && lanes >= b->target.lanes &&
+      b->target.hasVectors && isContiguous(lanes, 1)) {
+    // The last load stops at the last element, so it starts early.
+    int64_t last = (lanes - 1) * (step - 1);
+    auto parts = llvm::map_to_vector(llvm::seq(step), [&](int64_t i) {
+      return load(offset + std::min(i * lanes, last), lanes);
+    });
+    return b->shuffle(b->concat(parts), lanes, [&](int64_t lane) {
+      return lane * step + (lane * step < (step - 1) * lanes ? 0 : step - 1);
+    });
+  }
   auto elements = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
     return loadScalar(offset + stride * lane);
   });
@@ -378,6 +392,26 @@ void Buffer::store(Value vector, Index offset, Index stride) const {
   for (int64_t lane = 0; lane < lanes; ++lane)
     storeScalar(vector::ExtractOp::create(*b, vector, lane),
                 offset + stride * lane);
+}
+
+Value Buffer::loadPart(Index offset, int64_t count, int64_t lanes,
+                       Index stride) const {
+  auto head = static_cast<int64_t>(llvm::bit_floor<uint64_t>(count));
+  Value part = load(offset, head, stride);
+  if (head < count)
+    part = b->concat(
+        {part, loadPart(offset + stride * head, count - head, head, stride)});
+  return b->resize(part, lanes);
+}
+
+void Buffer::storePart(Value vector, int64_t first, int64_t count, Index offset,
+                       Index stride) const {
+  for (int64_t done = 0; done < count;) {
+    auto lanes = static_cast<int64_t>(llvm::bit_floor<uint64_t>(count - done));
+    store(b->slice(vector, first + done, lanes), offset + stride * done,
+          stride);
+    done += lanes;
+  }
 }
 
 Value Buffer::loadScalar(Index offset) const {

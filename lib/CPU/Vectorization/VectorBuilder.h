@@ -63,7 +63,8 @@ public:
   Value slice(Value vector, int64_t first, int64_t count);
   /// Cuts `vector` to `count` lanes, or pads it with zeros.
   Value resize(Value vector, int64_t count);
-  /// Joins vectors of one type.
+  /// Joins vectors of one type, and zeros up to a power of two of them. LLVM
+  /// takes vectors of other lengths apart, lane by lane.
   Value concat(ArrayRef<Value> vectors);
   /// Applies `fn` to each part of `vector` that has `lanes`, padding the last.
   Value mapParts(Value vector, int64_t lanes, function_ref<Value(Value)> fn);
@@ -120,6 +121,12 @@ public:
   /// Access `lanes` elements that are `stride` apart, as a vector.
   Value load(Index offset, int64_t lanes, Index stride = 1) const;
   void store(Value vector, Index offset, Index stride = 1) const;
+  /// The same for any `count` of elements, which are a part of a vector: its
+  /// first lanes, with zeros in the others, or those from `first` on.
+  Value loadPart(Index offset, int64_t count, int64_t lanes,
+                 Index stride = 1) const;
+  void storePart(Value vector, int64_t first, int64_t count, Index offset,
+                 Index stride = 1) const;
   Value loadScalar(Index offset) const;
   void storeScalar(Value scalar, Index offset) const;
   /// Loads the elements at a vector of offsets.

@@ -50,11 +50,13 @@ private:
   void mergeContiguousLoops();
   bool chooseTransposeTile();
   void chooseVectorLoop();
+  void chooseInterleavedLoop();
   double getCost(const Loop &loop) const;
   Operation *getCombiner() const;
 
   void iterate(ArrayRef<Loop> outer, const Position &position);
   void computeResults(const Position &position, int64_t lanes);
+  void interleaveResults(const Position &position, int64_t lanes);
   void transposeTiles(const Position &position);
   SmallVector<Value> reduce(ArrayRef<Loop> inner, const Position &position,
                             int64_t lanes, ValueRange current);
@@ -74,6 +76,8 @@ private:
   std::optional<Loop> vectorLoop;
   /// For a transpose, the loop along which the input is contiguous.
   std::optional<Loop> readLoop;
+  /// A short loop whose results lie between those of the lanes.
+  std::optional<Loop> interleavedLoop;
   int64_t maxLanes = 1;
   Index iterations = 1;
 };
@@ -211,6 +215,37 @@ void LinalgVectorizer::transposeTiles(const Position &position) {
   });
 }
 
+/// Unrolls the few channels of a result whose lanes go along its image, so that
+/// whole vectors are stored.
+void LinalgVectorizer::chooseInterleavedLoop() {
+  constexpr int64_t kMaxInterleaved = 4;
+  int64_t stride = vectorLoop->strides.back().getStatic().value_or(0);
+  Loop *loop = llvm::find_if(parallels, [&](const Loop &other) {
+    return other.size.is(stride) && other.strides.back().is(1);
+  });
+  if (loop == parallels.end() || stride > kMaxInterleaved ||
+      op.getNumDpsInits() != 1 || op.getNumReductionLoops())
+    return;
+  interleavedLoop = *loop;
+  parallels.erase(loop);
+}
+
+void LinalgVectorizer::interleaveResults(const Position &position,
+                                         int64_t lanes) {
+  int64_t size = *interleavedLoop->size.getStatic();
+  Value results = b.concat(llvm::map_to_vector(llvm::seq(size), [&](int64_t i) {
+    Value result = runBody(position.advance(*interleavedLoop, i), lanes, {})[0];
+    return isa<VectorType>(result.getType()) ? result : b.splat(result, 1);
+  }));
+  for (int64_t first = 0; first < size * lanes; first += lanes) {
+    auto select = [&](int64_t lane) {
+      return (first + lane) % size * lanes + (first + lane) / size;
+    };
+    buffers.back().store(b.shuffle(results, lanes, select),
+                         position.offsets.back() + first);
+  }
+}
+
 void LinalgVectorizer::chooseVectorLoop() {
   if (!b.target.hasVectors || !BodyVectorizer::canVectorize(*op.getBlock()))
     return;
@@ -223,18 +258,20 @@ void LinalgVectorizer::chooseVectorLoop() {
     return;
   vectorLoop = *best;
   (best->isReduction ? reductions : parallels).erase(best);
+  chooseInterleavedLoop();
 
   // Lanes that are loaded one by one, or long bodies, gain nothing from width.
   constexpr size_t kLongBody = 40;
-  bool isNarrow = op.getBlock()->getOperations().size() > kLongBody ||
-                  llvm::any_of(*op.getBlock(),
-                               [](Operation &inner) {
-                                 return isa<memref::LoadOp>(inner) &&
-                                        !BodyVectorizer::isLookup(inner);
-                               }) ||
-                  llvm::any_of(vectorLoop->strides, [](Index stride) {
-                    return !stride.is(0) && !stride.is(1);
-                  });
+  bool isNarrow =
+      op.getBlock()->getOperations().size() > kLongBody ||
+      llvm::any_of(*op.getBlock(),
+                   [](Operation &inner) {
+                     return isa<memref::LoadOp>(inner) &&
+                            !BodyVectorizer::isLookup(inner);
+                   }) ||
+      llvm::any_of(
+          ArrayRef(vectorLoop->strides).drop_back(bool(interleavedLoop)),
+          [](Index stride) { return !stride.is(0) && !stride.is(1); });
   maxLanes = isNarrow ? b.target.lanes : b.getWideLanes();
 }
 
@@ -304,6 +341,8 @@ Value LinalgVectorizer::reduceAcrossLanes(const Position &position,
 }
 
 void LinalgVectorizer::computeResults(const Position &position, int64_t lanes) {
+  if (interleavedLoop)
+    return interleaveResults(position, lanes);
   auto outputs = llvm::seq<unsigned>(numInputs, buffers.size());
   bool isAcrossLanes = vectorLoop && vectorLoop->isReduction;
   SmallVector<Value> results;

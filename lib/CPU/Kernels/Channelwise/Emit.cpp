@@ -65,9 +65,12 @@ Value ChannelwiseEmitter::interleave(function_ref<Value(int64_t)> loadTap) {
   for (unsigned bits = 2 * instruction.operandWidth; parts.size() > 1;
        bits *= 2)
     parts = llvm::map_to_vector(llvm::seq(parts.size() / 2), [&](size_t i) {
-      return b.reinterpret(
-          vector::InterleaveOp::create(b, parts[2 * i], parts[2 * i + 1]),
-          b.getIntegerType(bits));
+      Value pairs =
+          vector::InterleaveOp::create(b, parts[2 * i], parts[2 * i + 1]);
+      // LLVM would merge two rounds into more shuffles than they take.
+      if (parts.size() > 2 && getLanes(pairs) >= k)
+        pairs = b.makeOpaque(pairs);
+      return b.reinterpret(pairs, b.getIntegerType(bits));
     });
   return b.reinterpret(parts[0], operandType);
 }
@@ -150,10 +153,12 @@ Value ChannelwiseEmitter::loadOperands(Index first, int64_t depthStep) {
   };
   int64_t span =
       1 + *llvm::max_element(llvm::map_to_vector(llvm::seq(count), select));
-  return b.shuffle(
-      planes.load(first, roundUp(span, std::min<int64_t>(
-                                           llvm::PowerOf2Ceil(span), count))),
-      count, select);
+  int64_t lanes = std::min<int64_t>(llvm::PowerOf2Ceil(span), count);
+  auto parts =
+      llvm::map_to_vector(llvm::seq(ceilDiv(span, lanes)), [&](int64_t i) {
+        return planes.load(first + i * lanes, lanes);
+      });
+  return b.shuffle(b.concat(parts), count, select);
 }
 
 /// Adds the products of one step along a plane to the sums of those `rows` of
