@@ -241,9 +241,14 @@ std::pair<int64_t, int64_t> quant_ops::getZeroPointBounds(Value quantized) {
     return {INT32_MIN, INT32_MAX};
 
   Type operandType = getElementTypeOrSelf(op.getZeroPoint());
+  bool isUnsigned =
+      isUnsignedZeroPoint(operandType, getQuantizedType(quantized));
+  // A splat may be too large to list.
+  if (auto data = ConstantData::get(op.getZeroPoint());
+      data && data->isSplat() && operandType.isInteger())
+    return {data->getInteger(0, isUnsigned), data->getInteger(0, isUnsigned)};
   unsigned width = std::min(operandType.getIntOrFloatBitWidth(), 32u);
-  if (isUnsignedZeroPoint(operandType,
-                          cast<QuantizedTensorType>(quantized.getType())))
+  if (isUnsigned)
     return {0, llvm::maxUIntN(width)};
   return {llvm::minIntN(width), llvm::maxIntN(width)};
 }

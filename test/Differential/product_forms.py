@@ -56,7 +56,7 @@ def check_assembly(text: str, form: forms.Form, target: list[str]) -> None:
     if row["kernel"] == "generic":
         assert not form.has_kernel and re.search(r"\b(vpmul|vpmadd|s?mla|s?mul)", code), row
         return
-    instruction = row["kernel"].split()[-1]
+    instruction = re.sub(r"\.n\d+$", "", row["kernel"].split()[-1])
     assert re.search(INSTRUCTIONS[instruction], code), row
     assert (instruction == "mla.f32") == (form.products != "integer"), row
 

@@ -169,11 +169,11 @@ static void absorb(KernelOp kernel, GenericOp user) {
 
 /// Whether `value` is the result of a kernel, or will be once it has absorbed
 /// its users.
-static bool comesFromKernel(Value value) {
+static bool comesFromKernel(Value value, unsigned depth = 4) {
   auto op = value.getDefiningOp<GenericOp>();
-  if (op && canBeEpilogue(op))
-    return llvm::any_of(op.getInputs(), [](Value input) {
-      return input.hasOneUse() && comesFromKernel(input);
+  if (op && depth && canBeEpilogue(op))
+    return llvm::any_of(op.getInputs(), [&](Value input) {
+      return input.hasOneUse() && comesFromKernel(input, depth - 1);
     });
   return value.getDefiningOp<KernelOp>();
 }

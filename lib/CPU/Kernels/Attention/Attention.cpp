@@ -3,7 +3,6 @@
 #include "CPU/Kernels/Attention/Attention.h"
 
 #include "Numerics/Scalars.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 #include <cfloat>
@@ -111,20 +110,44 @@ Value AttentionEmitter::isNegligible(Value distance) {
                                getConstant(kLeastDistance, lanes));
 }
 
+/// Builds `exp(distance)` as `2^n * exp(r)`, with `|r| <= ln(2) / 2`. A
+/// distance is never positive, so this needs half the instructions of
+/// `math.exp`.
 Value AttentionEmitter::exponentiate(Value distance) {
-  Value isZero = isNegligible(distance), zeros = getConstant(0, lanes);
-  return arith::SelectOp::create(b, isZero, zeros,
-                                 math::ExpOp::create(b, distance));
+  auto constant = [&](double value) { return getConstant(value, lanes); };
+  // Adding this rounds, and leaves the exponent of 2^n in the low bits.
+  constexpr double kRounder = 0x1.8p23 + 127;
+  // The product of n and this part of ln(2) is exact.
+  constexpr double kShortLn2 = 355.0 / 512;
+  Value rounded = b.multiplyAdd(constant(kRounder), distance,
+                                constant(llvm::numbers::log2e));
+  Value n = arith::SubFOp::create(b, rounded, constant(kRounder));
+  Value r = b.multiplyAdd(distance, n, constant(-kShortLn2));
+  r = b.multiplyAdd(r, n, constant(kShortLn2 - llvm::numbers::ln2));
+  // Taylor's series, whose next term is about one unit in the last place.
+  Value series = constant(1.0 / 720);
+  for (double factorial : {120, 24, 6, 2, 1, 1})
+    series = b.multiplyAdd(constant(1 / factorial), series, r);
+  Value power = withConstant<arith::ShLIOp>(
+      b, b.reinterpret(rounded, b.getI32Type()), FLT_MANT_DIG - 1);
+  return arith::SelectOp::create(
+      b, isNegligible(distance), constant(0),
+      arith::MulFOp::create(b, series, b.reinterpret(power, b.getF32Type())));
 }
 
-AttentionEmitter::Update AttentionEmitter::weigh(Index base, int64_t state,
-                                                 Index scores, int64_t stride,
-                                                 Index count, bool isOneRow) {
+AttentionEmitter::Update
+AttentionEmitter::weigh(Index base, int64_t state, Index scores, int64_t stride,
+                        Index count, bool isOneRow,
+                        function_ref<Value(Index, Value)> getScore) {
   Index maximumAt = base + (layout.maxima + state * lanes);
   Index totalAt = base + (layout.totals + state * lanes);
   // This passes over a NaN, which still gets to the total by its weight.
   auto raise = [&](Index i, ValueRange maximum) -> SmallVector<Value> {
     Value score = scratch.load(scores + i * stride, lanes);
+    if (getScore) {
+      score = getScore(i, score);
+      scratch.store(score, scores + i * stride);
+    }
     Value isGreater =
         arith::CmpFOp::create(b, CmpFPredicate::OGT, score, maximum[0]);
     return {arith::SelectOp::create(b, isGreater, score, maximum[0])};

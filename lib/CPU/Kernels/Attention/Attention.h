@@ -87,9 +87,11 @@ public:
   };
   /// Turns `count` vectors of scores, `stride` apart, into weights. They update
   /// vector `state` of the maxima and totals. If `isOneRow`, the lanes have one
-  /// maximum, and each a part of the total.
+  /// maximum, and each a part of the total. With `getScore`, the vectors are
+  /// still products, which that turns into scores.
   Update weigh(Index base, int64_t state, Index scores, int64_t stride,
-               Index count, bool isOneRow);
+               Index count, bool isOneRow,
+               function_ref<Value(Index, Value)> getScore = {});
   /// Whether a score that is `distance` from the maximum has no weight.
   Value isNegligible(Value distance);
   /// Runs `body` if the scores of a block have been overwritten by the next.

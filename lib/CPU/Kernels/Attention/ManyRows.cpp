@@ -53,7 +53,7 @@ private:
   void transposeQuery();
   Value isAttended(Index key, ArrayRef<Mask> masks);
   Index countAttended(Index first, Index count);
-  void computeScores(Index first, Index count);
+  void multiplyKeys(Index first, Index count);
   void addValues(Index first, Index count, ArrayRef<Value> shrinks);
   SmallVector<AttentionEmitter::Update> weighBlock(Index first, Index count);
   void addBlock(Index first, Index count);
@@ -169,7 +169,7 @@ Index RowTile::countAttended(Index first, Index count) {
 // The products
 //===----------------------------------------------------------------------===//
 
-void RowTile::computeScores(Index first, Index count) {
+void RowTile::multiplyKeys(Index first, Index count) {
   int64_t height = layout.tileHeight;
   Index keyStep = a.keys.getStep(a.keyLoop);
   Index channelStep = a.keys.getStep(a.channelLoop);
@@ -189,14 +189,6 @@ void RowTile::computeScores(Index first, Index count) {
         });
     for (int64_t i = 0; i < height * kVectors; ++i)
       a.scratch.store(products[i], locate(layout.scores, key - first, i));
-  });
-  b.forEach(count, [&](Index i) {
-    for (int64_t vector = 0; vector < kVectors; ++vector) {
-      Index offset = locate(layout.scores, i, vector);
-      a.scratch.store(a.computeScores(a.scratch.load(offset, a.lanes),
-                                      at(vector, first + i), a.rowLoop),
-                      offset);
-    }
   });
 }
 
@@ -232,10 +224,13 @@ void RowTile::addValues(Index first, Index count, ArrayRef<Value> shrinks) {
 
 SmallVector<AttentionEmitter::Update> RowTile::weighBlock(Index first,
                                                           Index count) {
-  computeScores(first, count);
+  multiplyKeys(first, count);
   return llvm::map_to_vector(llvm::seq(kVectors), [&](int64_t vector) {
-    return a.weigh(base, vector, locate(layout.scores, 0, vector),
-                   layout.tileRows, count, /*isOneRow=*/false);
+    return a.weigh(
+        base, vector, locate(layout.scores, 0, vector), layout.tileRows, count,
+        /*isOneRow=*/false, [&](Index i, Value products) {
+          return a.computeScores(products, at(vector, first + i), a.rowLoop);
+        });
   });
 }
 

@@ -8,6 +8,7 @@
 #include "CPU/Transforms/Attention/Widening.h"
 #include "Transforms/CleanUp/CleanUp.h"
 #include "Transforms/Report/Report.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 namespace mlir::quant_ops::cpu {
@@ -39,10 +40,22 @@ static SmallVector<Index> getResultSizes(ImplicitLocOpBuilder &b, MatmulOp op) {
 }
 
 /// Multiplies the product in `body` by the `scale` that its factors have lost.
+/// A division by a constant joins that, as it would take longer than the rest.
 static void scaleProduct(Block &body, double scale) {
+  Value product = body.getArgument(0);
+  auto division = product.hasOneUse()
+                      ? dyn_cast<arith::DivFOp>(*product.user_begin())
+                      : nullptr;
+  std::optional<double> divisor =
+      division ? getSplatFloat(division.getRhs()) : std::nullopt;
+  // The codes of rounded scores must stay as they are.
+  if (divisor && std::isnormal(static_cast<float>(scale / *divisor)) &&
+      body.getOps<math::RoundEvenOp>().empty()) {
+    scale /= *divisor;
+    IRRewriter(division).replaceOp(division, product);
+  }
   if (scale == 1)
     return;
-  Value product = body.getArgument(0);
   auto b = ImplicitLocOpBuilder::atBlockBegin(product.getLoc(), &body);
   auto scaled = arith::MulFOp::create(b, product,
                                       createFloat(b, product.getType(), scale));
