@@ -46,25 +46,21 @@ static std::string describe(const KernelPlan &plan) {
   os << llvm::formatv(", tile {0}x{1}, task {2}x{3}", plan.getTileRows(),
                       plan.getTileColumns(), plan.getTaskRows(),
                       plan.getTaskColumns());
-  if (plan.cycles > 0)
-    os << llvm::formatv(": {0:F0} cycles", plan.cycles);
+  os << llvm::formatv(": {0:F0} cycles", plan.cycles);
   return text;
 }
 
 KernelPlan cpu::choosePlan(const CostModel &model, Location loc) {
   const Instruction &instruction = chooseInstruction(model);
-  SmallVector<KernelPlan, 3> candidates;
-  if (suitsChannelwise(model.problem, model.target) &&
-      !model.problem.blockSize) {
-    candidates.push_back(planChannelwise(model, instruction));
-  } else {
-    for (const Instruction *shape : getShapes(model, instruction)) {
-      candidates.push_back(planGemm(model, *shape));
-      if (std::optional<KernelPlan> direct = planDirect(model, *shape))
-        candidates.push_back(*direct);
-    }
-    candidates.append(planWinograd(model));
+  SmallVector<KernelPlan, 0> candidates;
+  for (const Instruction *shape : getShapes(model, instruction)) {
+    candidates.push_back(planGemm(model, *shape));
+    if (std::optional<KernelPlan> direct = planDirect(model, *shape))
+      candidates.push_back(*direct);
   }
+  candidates.append(planWinograd(model));
+  if (suitsChannelwise(model.problem, model.target) && !model.problem.blockSize)
+    candidates.push_back(planChannelwise(model, instruction));
   const KernelPlan &best =
       *llvm::min_element(candidates, [](const auto &x, const auto &y) {
         return x.cycles < y.cycles;

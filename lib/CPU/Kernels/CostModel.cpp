@@ -93,9 +93,7 @@ static double getTilePenalty(const Instruction &instruction, int64_t rows,
 
 bool CostModel::isShallow(const Target &target, const Instruction &instruction,
                           int64_t depth) {
-  return target.hasVectors &&
-         depth / instruction.k <=
-             (getenv("QS") ? atoi(getenv("QS")) : kMaxShallowSteps);
+  return target.hasVectors && depth / instruction.k <= kMaxShallowSteps;
 }
 
 void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
@@ -141,9 +139,9 @@ void CostModel::chooseTasks(KernelPlan &plan, int64_t count, int64_t rowBytes,
   int64_t height = plan.getTileRows(), columns = problem.columns;
   plan.chunkColumns =
       roundUp(std::min(chunkColumns, columns), plan.getTileColumns());
-  int64_t maxTiles =
-      std::clamp<int64_t>(getInputBudget() / (rowBytes * height),
-                          target.hasVectors ? minTiles : 1, kMaxTaskTiles);
+  int64_t maxTiles = std::clamp<int64_t>(getInputBudget() / (rowBytes * height),
+                                         target.hasVectors ? minTiles : 1,
+                                         std::max(minTiles, kMaxTaskTiles));
   auto [taskRows, taskColumns] =
       TaskLimits{matrices, columns,  plan.chunkColumns,
                  height,   maxTiles, workers}

@@ -53,7 +53,7 @@ struct KernelPlan : KernelOp::Properties {
   const Instruction *instruction = nullptr;
   /// A chunk is the columns whose sums are in scratch at a time.
   int64_t chunkColumns = 0;
-  /// Estimated processor cycles, or 0 for a plan that is the only candidate.
+  /// Estimated processor cycles.
   double cycles = 0;
 };
 

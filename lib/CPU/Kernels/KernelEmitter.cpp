@@ -169,8 +169,7 @@ bool KernelEmitter::keepsSumsInRegisters(int64_t depth) {
   constexpr size_t kMaxOps = 16;
   return CostModel::isShallow(b.target, instruction, depth) &&
          !op.getBlockSize() &&
-         op.getEpilogue().front().getOperations().size() <=
-             (getenv("QOPS") ? atoi(getenv("QOPS")) : kMaxOps);
+         op.getEpilogue().front().getOperations().size() <= kMaxOps;
 }
 
 void KernelEmitter::withChunkSize(Index column, int64_t chunk,

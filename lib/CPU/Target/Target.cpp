@@ -215,6 +215,18 @@ static Target getAVX512VBMI() {
   return target;
 }
 
+/// Zen 4 takes two cycles for each instruction on 512 bits, so that saving
+/// products is worth larger weights. Only AMD's processors have SSE4A.
+static Target getZen4() {
+  Target target = getAVX512VBMI();
+  target.name = "avx512-zen";
+  target.features.push_back("sse4a");
+  for (Instruction &instruction : llvm::concat<Instruction>(
+           target.instructions, target.shapedInstructions))
+    instruction.productsPerCycle /= 2;
+  return target;
+}
+
 static Target getAVX2(bool hasVNNI) {
   Target target;
   target.name = hasVNNI ? "avx-vnni" : "avx2";
@@ -286,7 +298,8 @@ static Target getPortable() {
 
 /// Best first.
 static ArrayRef<Target> getTargets() {
-  static const Target targets[] = {getAVX512VBMI(),
+  static const Target targets[] = {getZen4(),
+                                   getAVX512VBMI(),
                                    getAVX512(/*hasVNNI=*/true),
                                    getAVX512(/*hasVNNI=*/false),
                                    getAVX2(/*hasVNNI=*/true),

@@ -9,6 +9,7 @@
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
@@ -170,6 +171,31 @@ static Value avoidDivision(ImplicitLocOpBuilder &b, Value x, int64_t min,
   return math::FmaOp::create(b, dividend, factor, rest);
 }
 
+/// Where the code that `op` makes is widened, centred on `z` and converted to
+/// f32 again, takes that from `rounded`, which is the same plus `kRounder`.
+static void skipCode(ImplicitLocOpBuilder &b, arith::TruncIOp op, int64_t z,
+                     Value rounded) {
+  SmallVector<Value> centred;
+  for (Operation *extension : op->getUsers()) {
+    if (op.hasNoSignedWrap()
+            ? !isa<arith::ExtSIOp>(extension)
+            : !isa<arith::ExtUIOp>(extension) || !op.hasNoUnsignedWrap())
+      continue;
+    if (z == 0)
+      centred.push_back(extension->getResult(0));
+    for (Operation *user : extension->getUsers())
+      if (isa<arith::SubIOp>(user) &&
+          user->getResult(0).getType().isInteger(32) &&
+          getConstantIntValue(user->getOperand(1)) == z)
+        centred.push_back(user->getResult(0));
+  }
+  for (Value value : centred)
+    for (Operation *user : value.getUsers())
+      if (isa<arith::SIToFPOp>(user) && user->getResult(0).getType().isF32())
+        user->replaceAllUsesWith(arith::SubFOp::create(
+            b, rounded, createFloat(b, rounded.getType(), kRounder)));
+}
+
 /// Rewrites `trunc(fptosi(clamp(roundeven(x) + z)))`, and tells the truncation
 /// that nothing is lost. If `x` surely fits i32, it can be converted first, and
 /// packing then clamps. Otherwise clamping first makes the rounding an
@@ -222,8 +248,11 @@ static void shorten(arith::TruncIOp op, const cpu::Target &target) {
       b, arith::BitcastOp::create(b, b.getI32Type(), x),
       z - llvm::bit_cast<int32_t>(kRounder));
   op.getInMutable().set(code);
+  skipCode(b, op, z, x);
 }
 
 void cpu::shortenRounding(Block &body, const Target &target) {
-  body.walk([&](arith::TruncIOp trunc) { shorten(trunc, target); });
+  // From the end, while the integers that bound each value are still there.
+  body.walk<WalkOrder::PostOrder, ReverseIterator>(
+      [&](arith::TruncIOp trunc) { shorten(trunc, target); });
 }

@@ -208,13 +208,15 @@ void ChannelwiseEmitter::computeTile(const Task &task, Index x, Index channel) {
               weights.at({0, plane, step, 0, firstChannel}), rows, sums);
       return sums;
     };
-    // Unrolled, neighbouring results share the loads of their taps.
+    // Unrolled, neighbouring results share the loads and the shuffles of their
+    // taps. LLVM reorders the additions of an instruction on i16, which spills.
     constexpr int64_t kMaxUnrolled = 3;
-    return b.forCarrying(layout.steps, current, add,
-                         layout.steps <= kMaxUnrolled &&
-                                 instruction.multipliesBytes()
-                             ? Unroll::Fully
-                             : Unroll::Allowed);
+    return b.forCarrying(
+        layout.steps, current, add,
+        layout.steps <= kMaxUnrolled &&
+                (instruction.multipliesBytes() || depth * columns > 1)
+            ? Unroll::Fully
+            : Unroll::Allowed);
   };
   SmallVector<Value> sums =
       b.forCarrying(layout.planes,

@@ -14,10 +14,11 @@ static constexpr int64_t kMaxStripRows = 4, kMaxSharedPlanes = 4;
 /// The vectors of sums in a register tile, and in each of its rows.
 static constexpr int64_t kMinTileVectors = 8, kMinRowVectors = 4;
 /// The positions that two tasks share are copied twice, so the channels are cut
-/// into slices before a task gets narrower than this.
-static constexpr int64_t kMinTaskWidth = 8;
-/// What writing a vector of a plane costs, in instructions that multiply.
-static constexpr double kCopyCost = 2.5;
+/// into slices before a task gets narrower than this many windows.
+static constexpr int64_t kMinTaskWindows = 3;
+/// What writing a vector of a plane costs, in instructions that multiply, and
+/// what one of those costs if its operand must be shuffled.
+static constexpr double kCopyCost = 2.5, kShuffledCost = 1.5;
 
 bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
   for (auto [size, stride, dilation] :
@@ -30,8 +31,10 @@ bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
          problem.columns <= target.lanes;
 }
 
-/// Returns the rows of a strip that make a result cheapest.
-static int64_t chooseStripRows(const CostModel &model, int64_t k) {
+/// Returns the least cost of a vector of channels for all the rows of an image,
+/// in instructions that multiply, and the rows of a strip that give it.
+static std::pair<double, int64_t> chooseStrip(const CostModel &model,
+                                              int64_t k) {
   const Problem &problem = model.problem;
   const Target &target = model.target;
   int64_t height = std::max<int64_t>(estimateSize(problem.rowSizes[1]), 1);
@@ -50,11 +53,12 @@ static int64_t chooseStripRows(const CostModel &model, int64_t k) {
                   static_cast<double>(problem.columns * k);
     for (int64_t i = 0; i < rows * layout.planes; ++i)
       if (layout.feeds(i / rows, i % rows))
-        cost += static_cast<double>(layout.steps * layout.depthSteps);
+        cost += static_cast<double>(layout.steps * layout.depthSteps) *
+                (problem.depth * problem.columns > 1 ? kShuffledCost : 1);
     best = std::min(best,
                     {cost * static_cast<double>(ceilDiv(height, rows)), rows});
   }
-  return best.second;
+  return best;
 }
 
 /// Chooses the positions and the channels of the register tile.
@@ -66,8 +70,9 @@ static void chooseTile(const CostModel &model, KernelPlan &plan) {
   int64_t vectors =
       std::max(kMinTileVectors / plan.getTaskRows(), kMinRowVectors);
   vectors = std::min(vectors, target.tileRows * target.tileVectors);
-  // Two vectors of channels halve the stores, if they repeat no more work.
-  if (channels == lanes && all >= 2 * lanes && ceilDiv(all, lanes) % 2 == 0) {
+  // Two vectors of channels halve the stores, but load twice the weights.
+  if (channels == lanes && problem.window[1] <= 3 && all >= 2 * lanes &&
+      ceilDiv(all, lanes) % 2 == 0) {
     channels *= 2;
     vectors /= 2;
   }
@@ -87,7 +92,8 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
   Type operand = instruction.getOperandType(model.context);
   KernelPlan plan =
       model.createPlan(Algorithm::Channelwise, instruction, operand);
-  plan.setTaskRows(chooseStripRows(model, instruction.k));
+  auto [cost, rows] = chooseStrip(model, instruction.k);
+  plan.setTaskRows(rows);
   chooseTile(model, plan);
   ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
                            problem.depth, instruction.k, plan.getTaskRows());
@@ -99,7 +105,7 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
                   instruction.operandWidth / 8);
   int64_t tile = plan.getTileRows(), groups = problem.groups;
   int64_t all = std::max<int64_t>(estimateSize(problem.rowSizes[2]), 1);
-  int64_t width = roundUp(kMinTaskWidth, tile);
+  int64_t width = roundUp(kMinTaskWindows * problem.window[1], tile);
   int64_t fit = room / layout.getPositions(std::min(width, all));
   if (fit < groups) {
     int64_t unit =
@@ -119,5 +125,15 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
        layout.getPositions(width) + 2 * getPlaneMargin(instruction, channels),
        channels, layout.taps},
       operand);
+
+  int64_t vectors =
+      ceilDiv(problem.groups * problem.columns, plan.getTileColumns()) *
+      ceilDiv(plan.getTileColumns(), instruction.n) *
+      ceilDiv(all, getPositionsPerVector(instruction.n, tile,
+                                         plan.getTileColumns()));
+  plan.cycles = cost *
+                static_cast<double>(estimateBatch(problem.rowSizes[0]) *
+                                    vectors * instruction.n * instruction.k) /
+                instruction.productsPerCycle;
   return plan;
 }

@@ -12,6 +12,8 @@ static constexpr int64_t kChunkVectors = 8, kMaxChunkColumns = 64;
 /// Sums of i16 take registers of their own, which pays only over some steps.
 /// They are unrolled, so there is a limit too.
 static constexpr int64_t kMinShortSteps = 4, kMaxShortSteps = 8;
+/// Each task decodes the weights again, so it should have many register tiles.
+static constexpr int64_t kDecodedTaskTiles = 22;
 
 KernelPlan cpu::planGemm(const CostModel &model,
                          const Instruction &instruction) {
@@ -52,11 +54,9 @@ KernelPlan cpu::planGemm(const CostModel &model,
   if (target.hasVectors)
     rowSize = model.padRow(rowSize, operand);
   model.chooseTile(plan, model.rows, depth);
-  // A panel that is decoded once should serve as many rows as possible.
   model.chooseTasks(plan, model.rows, rowSize * operandBytes,
                     std::min(kChunkVectors * target.lanes, kMaxChunkColumns),
-                    predecodes ? CostModel::kMaxTaskTiles
-                               : CostModel::kMinTaskTiles);
+                    predecodes ? kDecodedTaskTiles : CostModel::kMinTaskTiles);
 
   // The sums wait for the epilogue in the first-level cache. More than a tile
   // of them pays only if that keeps a panel there too, or saves decoding it.
