@@ -46,6 +46,11 @@ void cpu::buildBufferPipeline(OpPassManager &pm, const Machine &machine,
       {/*share=*/optimize, /*threaded=*/machine.threads > 1}));
   pm.addPass(createDeallocatePass());
   pm.addPass(createPlaceResultsPass());
+  // Generated loops need none of these, which are quicker before there are any.
+  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
+  pm.addPass(createConvertVectorToSCFPass(
+      VectorTransferToSCFOptions().enableFullUnroll()));
+  pm.addPass(memref::createExpandStridedMetadataPass());
 }
 
 void cpu::buildCodegenPipeline(OpPassManager &pm, const Machine &machine) {
@@ -69,10 +74,6 @@ void cpu::buildLLVMPipeline(OpPassManager &pm, const Machine &machine,
                             bool optimize, Threading threading) {
   pm.addPass(createOutlineLayersPass());
   pm.addPass(createConvertMathToFuncs());
-  pm.addNestedPass<func::FuncOp>(vector::createLowerVectorMultiReductionPass());
-  pm.addPass(createConvertVectorToSCFPass(
-      VectorTransferToSCFOptions().enableFullUnroll()));
-  pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   addNarrowFloatExpansion(pm);
   if (machine.threads > 1)

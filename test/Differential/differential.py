@@ -36,6 +36,7 @@ KINDS = {
         contractions.conv,
         contractions.conv_transpose,
         contractions.layer,
+        contractions.uneven_layer,
         contractions.matmul,
         contractions.real_conv,
         contractions.real_matmul,

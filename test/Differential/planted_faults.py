@@ -48,8 +48,8 @@ FAULTS = [
     (
         "the last, partial tile of rows is skipped",
         "CPU/Kernels/Microkernel.cpp",
-        "if (lastRows)",
-        "if (lastRows < 0)",
+        "if (*total % height)",
+        "if (*total % height < 0)",
         "matmul layer",
     ),
     (

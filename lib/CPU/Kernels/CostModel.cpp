@@ -9,7 +9,7 @@ using namespace mlir::quant_ops::cpu;
 /// Stands for a dynamic size.
 static constexpr int64_t kTypicalSize = 48;
 /// Fewer products than this take less time than waking a thread.
-static constexpr double kMinParallelProducts = 1 << 19;
+static constexpr double kMinParallelProducts = 1 << 20;
 /// How fast weights arrive from memory, when a whole network competes for the
 /// caches.
 static constexpr double kWeightBytesPerCycle = 6;
@@ -107,6 +107,9 @@ void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
   if (hasTotals && target.tileVectorsWithTotals && 2 * count > target.tileRows)
     widest = target.tileVectorsWithTotals;
   int64_t registers = target.tileRows * widest;
+  // A wide tile has registers to spare for one more vector of weights.
+  if (widest >= kFewRowsVectors)
+    ++widest;
   if (!problem.blockSize && isShallow(target, instruction, depth))
     registers = registers * kShallowPercent / 100;
   if (count <= kFewRows && target.hasVectors && needed >= 2 * kFewRowsVectors)
@@ -176,6 +179,12 @@ bool CostModel::isWorthPrefetching(Cycles cycles) const {
   return target.hasVectors &&
          cycles.memory * kWeightBytesPerCycle >= kMinPrefetchBytes &&
          kPrefetchCostRatio * cycles.memory > cycles.arithmetic;
+}
+
+bool CostModel::hasDistantInput() const {
+  return target.hasVectors &&
+         rows * matrices * problem.depth >=
+             target.l2Bytes / llvm::product_of(problem.strides);
 }
 
 int64_t CostModel::padRow(int64_t count, Type element) const {

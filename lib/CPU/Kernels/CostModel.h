@@ -99,6 +99,9 @@ public:
   Cycles getCycles(const KernelPlan &plan, int64_t count, int64_t depth) const;
   bool isWorthPrefetching(Cycles cycles) const;
 
+  /// Whether a convolution's input is too large for the second-level cache.
+  bool hasDistantInput() const;
+
   /// Pads a row to an odd number of cache lines, so that rows use all cache
   /// sets.
   int64_t padRow(int64_t count, Type element) const;

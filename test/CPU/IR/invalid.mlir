@@ -1,7 +1,7 @@
 // RUN: quant-opt %s --split-input-file --verify-diagnostics
 
 func.func @target(%x: tensor<4x6xi8>, %w: tensor<1x3x8x2xi8>, %y: tensor<4x8xi32>) {
-  // expected-error @+1 {{the target (z80) must be one of avx512-vnni, avx512,}}
+  // expected-error @+1 {{the target (z80) must be one of avx512-zen, avx512-vbmi,}}
   %0 = quant_cpu.kernel gemm target("z80") instruction("pmaddwd") tile(4, 8) task(4, 8)
     input(%x : tensor<4x6xi8>)
     weights(%w : tensor<1x3x8x2xi8>) weight_type(i8)

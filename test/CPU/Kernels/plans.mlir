@@ -4,7 +4,7 @@
 // RUN: %{plan}=target=portable | FileCheck %s --check-prefix=PORTABLE
 // RUN: not %{plan}=target=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
 // PORTABLE-NOT: kernel winograd
-// UNKNOWN: error: the target (z80) must be one of avx512-vnni, avx512, avx-vnni, avx2
+// UNKNOWN: error: the target (z80) must be one of avx512-zen, avx512-vbmi, avx512-vnni
 
 !x = !quant_ops.tensor<1x28x28x128xui8, symmetric>
 !w = !quant_ops.tensor<64x128x3x3xi8, symmetric>
@@ -54,6 +54,30 @@ func.func @bytes_must_not_saturate(%x: !a, %s: f32, %unknown: !b) -> (!c, !c, !c
 func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32> {
   %0 = quant_ops.conv %x, %w {channels_last, groups = 128} : (!x, !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> tensor<1x26x26x128xf32>
   return %0 : tensor<1x26x26x128xf32>
+}
+
+!few = !quant_ops.tensor<8x128x3x3xi8, symmetric>
+
+// CHECK-LABEL: @few_columns
+// AVX2: kernel direct target("avx2") instruction("pmaddwd")
+// VNNI: kernel direct target("avx512-vnni") instruction("vpdpbusd.n8")
+func.func @few_columns(%x: !x, %w: !few) -> tensor<1x26x26x8xf32> {
+  %0 = quant_ops.conv %x, %w {channels_last} : (!x, !few) -> tensor<1x26x26x8xf32>
+  return %0 : tensor<1x26x26x8xf32>
+}
+
+!rows = !quant_ops.tensor<1x768xi8, per_block<1, 32>, symmetric>
+!vocabulary = !quant_ops.tensor<65536x768xui4, per_block<1, 32>>
+
+// A splat of zero points shows their range, however many there are.
+// CHECK-LABEL: @many_zero_points
+// AVX2: instruction("pmaddubsw")
+// VNNI: instruction("vpdpbusd")
+func.func @many_zero_points(%x: !rows, %codes: tensor<65536x768xi4>, %s: tensor<65536x24xf32>) -> tensor<1x65536xf32> {
+  %z = arith.constant dense<8> : tensor<65536x24xi32>
+  %w = quant_ops.make_per_block %codes, %s, %z : (tensor<65536x768xi4>, tensor<65536x24xf32>, tensor<65536x24xi32>) -> !vocabulary
+  %0 = quant_ops.matmul %x, %w {transpose_b} : (!rows, !vocabulary) -> tensor<1x65536xf32>
+  return %0 : tensor<1x65536xf32>
 }
 
 !blocks = !quant_ops.tensor<64x32xi4, per_block<32, 1>, symmetric>

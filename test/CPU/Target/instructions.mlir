@@ -6,6 +6,7 @@
 // RUN: %{x86} --cpu=alderlake | FileCheck %s --check-prefix=AVX-VNNI
 // RUN: %{x86} --cpu=skylake-avx512 | FileCheck %s --check-prefix=AVX512 --implicit-check-not=vpmaddubsw
 // RUN: %{x86} --cpu=icelake-server | FileCheck %s --check-prefix=AVX512-VNNI
+// RUN: %{arm} --cpu=neoverse-v1 | FileCheck %s --check-prefix=I8MM
 // RUN: %{arm} --cpu=neoverse-n1 | FileCheck %s --check-prefix=DOT
 // RUN: %{arm} --cpu=cortex-a53 | FileCheck %s --check-prefix=NEON
 // RUN: quant-compile %s -S -o - --triple=thumbv7m-none-eabi --cpu=cortex-m3 | FileCheck %s --check-prefix=PORTABLE
@@ -14,6 +15,7 @@
 // AVX-VNNI-COUNT-12: {vex} vpdpbusd {{.*}}ymm
 // AVX512-COUNT-24: vpmaddwd {{.*}}zmm
 // AVX512-VNNI-COUNT-24: vpdpbusd {{.*}}zmm
+// I8MM-COUNT-12: smmla v{{[0-9]+}}.4s
 // DOT-COUNT-16: sdot v{{[0-9]+}}.4s
 // NEON-COUNT-16: {{smull|smlal}} v{{[0-9]+}}.4s
 // PORTABLE-COUNT-4: mla

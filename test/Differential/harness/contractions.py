@@ -138,6 +138,29 @@ def network_layer(c):
     return convolution(batch, inputs, outputs, sizes, (size, size), window, c.chance("last"))
 
 
+def uneven_convolution(c):
+    """Channels that fill no vector or no cache, and images wider than a task."""
+    style = c.pick("style", ["depthwise", "depthwise", "grouped", "narrow"])
+    groups, inputs, outputs = c.pick("groups", [2, 3, 4, 8, 9, 16, 24, 40, 144, 296, 600]), 1, 1
+    if style == "grouped":
+        groups = min(groups, 40)
+        inputs, outputs = (c.pick("channels", [1, 2, 3, 4, 5, 7, 8, 16]) for _ in range(2))
+    elif style == "narrow":
+        groups, inputs = 1, c.pick("inputs", [1, 3, 8, 13, 16, 40, 101])
+        outputs = c.pick("outputs", [1, 3, 4, 8, 12, 16, 21, 24, 40, 48, 72, 80])
+
+    def each(name, options):
+        return tuple(c.pick(name, options) for _ in range(2))
+
+    kernel = each("kernel", [1, 2, 3, 3, 3, 5, 7])
+    begin, end = (tuple(c.pick("padding", [0, k // 2, k // 2]) for k in kernel) for _ in range(2))
+    strides, dilations = each("stride", [1, 1, 2]), each("dilation", [1, 1, 1, 1, 2])
+    window = Window(strides, dilations, begin, end, groups, False, ())
+    sizes = [c.pick("height", [1, 2, 5, 8, 11]), c.pick("width", [1, 3, 7, 16, 29, 61])]
+    sizes, batch = list(fitting(window, sizes, kernel)), c.pick("batch", [1, 1, 1, 2])
+    return convolution(batch, inputs, outputs, sizes, kernel, window, c.chance("last"))
+
+
 def matrix_product(a_batch, b_batch, m, k, n, transpose):
     rank = max(len(a_batch), len(b_batch)) + 2
     w_rank = len(b_batch) + 2
@@ -288,6 +311,10 @@ def conv_transpose(p):
 
 def layer(p):
     accumulator_form(p, network_layer(p.choices), ["i8", "ui8"])
+
+
+def uneven_layer(p):
+    accumulator_form(p, uneven_convolution(p.choices), ["i8", "ui8"])
 
 
 def matmul(p):

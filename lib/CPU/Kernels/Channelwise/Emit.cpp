@@ -23,7 +23,8 @@ private:
   Index locate(const Task &task, Index plane, Index position) const {
     return planes.at({task.worker, plane, position + margin});
   }
-  Value interleave(function_ref<Value(int64_t tap)> loadTap);
+  Value loadTap(ArrayRef<Index> place, Index offset, int64_t lanes);
+  Value interleave(function_ref<Value(int64_t tap)> load);
   void copyRows(const Task &task, Index plane, Index y, Index left);
   void copyPositions(const Task &task, Index plane, Index y, Index left);
   void fillPlanes(const Task &task);
@@ -60,8 +61,19 @@ ChannelwiseEmitter::ChannelwiseEmitter(VectorBuilder &b, KernelOp op)
 // Filling the planes
 //===----------------------------------------------------------------------===//
 
-Value ChannelwiseEmitter::interleave(function_ref<Value(int64_t)> loadTap) {
-  auto parts = llvm::map_to_vector(llvm::seq(layout.taps), loadTap);
+/// Loads some channels, or padding unless `place`, which is a row and maybe a
+/// column, lies in the input. It also prefetches those of the next strip.
+Value ChannelwiseEmitter::loadTap(ArrayRef<Index> place, Index offset,
+                                  int64_t lanes) {
+  if (op.getPrefetch())
+    input.prefetch(offset + input.strides[1] *
+                                (op.getTaskRows() * op.getStrides()[0]),
+                   /*level=*/2);
+  return loadPadded(place, offset, lanes);
+}
+
+Value ChannelwiseEmitter::interleave(function_ref<Value(int64_t)> load) {
+  auto parts = llvm::map_to_vector(llvm::seq(layout.taps), load);
   for (unsigned bits = 2 * instruction.operandWidth; parts.size() > 1;
        bits *= 2)
     parts = llvm::map_to_vector(llvm::seq(parts.size() / 2), [&](size_t i) {
@@ -88,7 +100,7 @@ void ChannelwiseEmitter::copyRows(const Task &task, Index plane, Index y,
     Index i = next.min(size * sliceDepth - lanes);
     Value taps = interleave([&](int64_t tap) {
       Index row = y + tap * layout.rowDistance;
-      return loadPadded({row}, input.at({task.image, row}) + i, lanes);
+      return loadTap({row}, input.at({task.image, row}) + i, lanes);
     });
     planes.store(taps, origin + i * layout.taps);
   });
@@ -110,7 +122,7 @@ void ChannelwiseEmitter::copyPositions(const Task &task, Index plane, Index y,
         Index row = y + tap % layout.tapRows * layout.rowDistance;
         Index x = left + position * layout.spacing +
                   tap % layout.tapColumns * op.getDilations()[1];
-        return loadPadded(
+        return loadTap(
             {row, x},
             input.at({task.image, row, x, task.firstGroup * depth + i}), lanes);
       });

@@ -94,6 +94,7 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
       model.createPlan(Algorithm::Channelwise, instruction, operand);
   auto [cost, rows] = chooseStrip(model, instruction.k);
   plan.setTaskRows(rows);
+  plan.setPrefetch(model.hasDistantInput());
   chooseTile(model, plan);
   ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
                            problem.depth, instruction.k, plan.getTaskRows());

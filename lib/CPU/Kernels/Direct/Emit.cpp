@@ -30,6 +30,7 @@ private:
   };
   void copyRow(Index from, Index to);
   void copyPatch(const Task &task);
+  void prefetchInput(const Task &task, Index row, Index x);
   void computeRow(const Task &task, Index row, Index column);
 
   const Buffer &patch, &sums;
@@ -67,6 +68,20 @@ void DirectEmitter::copyPatch(const Task &task) {
   });
 }
 
+/// Prefetches the next task's input for the tile in the same place as this one.
+void DirectEmitter::prefetchInput(const Task &task, Index row, Index x) {
+  ArrayRef<int64_t> strides = op.getStrides();
+  Index top = (task.top + row + op.getTaskRows()) * strides[0] +
+              op.getStart()[0] + (op.getWindow()[0] - 1) * op.getDilations()[0];
+  int64_t line = 8 * b.target.cacheLineBytes /
+                 input.getElementType().getIntOrFloatBitWidth();
+  b.forEach(strides[0], [&](Index y) {
+    Index first = input.at({task.image, top - y, x * strides[1]});
+    b.forRange(0, op.getTileRows() * strides[1] * depth, line,
+               [&](Index i) { input.prefetch(first + i, /*level=*/2); });
+  });
+}
+
 /// Computes the panel at `column`, for a row of the task.
 void DirectEmitter::computeRow(const Task &task, Index row, Index column) {
   int64_t height = op.getTileRows(), panel = op.getTileColumns();
@@ -88,6 +103,8 @@ void DirectEmitter::computeRow(const Task &task, Index row, Index column) {
   b.forRange(0, width, height, [&](Index next) {
     // The last tile overlaps the one before it.
     Index x = width % height ? next.min(width - height) : next;
+    if (op.getPrefetch())
+      b.ifBelow(column, 1, [&] { prefetchInput(task, row, x); });
     SmallVector<Value> tile = microkernel.multiplyTile(
         {task.group, column / panel},
         patch.at({task.worker, row * op.getStrides()[0], x * step}));

@@ -43,6 +43,7 @@ std::optional<KernelPlan> cpu::planDirect(const CostModel &model,
   if (estimateBatch(problem.rowSizes[0]) < model.workers)
     tasks = roundUp(tasks, model.workers);
   plan.setTaskRows(ceilDiv(height, tasks));
+  plan.setPrefetch(problem.groups == 1 && model.hasDistantInput());
   plan.setTaskColumns(problem.columns);
   patchRows = (plan.getTaskRows() - 1) * stride + span;
   model.addScratch(plan, {patchRows, rowSize}, operand);
@@ -57,7 +58,7 @@ std::optional<KernelPlan> cpu::planDirect(const CostModel &model,
             static_cast<double>(plan.getTaskRows());
   Cycles cycles =
       model.getCycles(plan, lines * roundUp(width, plan.getTileRows()), depth);
-  // Nothing is prefetched, so the weights arrive before they are multiplied.
+  // The weights are not prefetched, so their time adds to that of the products.
   plan.cycles = copies + cycles.arithmetic + cycles.memory;
   return plan;
 }

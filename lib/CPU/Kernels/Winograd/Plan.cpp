@@ -8,8 +8,8 @@ using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::cpu;
 
 /// The cycles of the input and of the output transform, for each element of a
-/// tile and each vector of channels.
-static constexpr double kInputCycles = 3.5, kOutputCycles = 2.5;
+/// tile and each vector of channels, with its way through scratch.
+static constexpr double kInputCycles = 7, kOutputCycles = 5;
 /// The output transform runs on this many vectors of columns at a time.
 static constexpr int64_t kChunkVectors = 4;
 
