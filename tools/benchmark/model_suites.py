@@ -179,7 +179,8 @@ def timings(options: argparse.Namespace) -> Report:
         fastest = min((row[peer] for peer in row if peer != OURS), key=lambda m: m.ms, default=None)
         cosines[name] = " / ".join(f"{1 - m.error:.3f}" for m in (row[OURS], fastest) if m)
         results[name] = row
-    text = report.timings(results, "Model", {"cosine, ours / its": cosines})
+    seconds = {name: f"{row[OURS].compile_ms / 1000:.1f}" for name, row in results.items()}
+    text = report.timings(results, "Model", {"cosine, ours / its": cosines, "compile, s": seconds})
     return Report(text, report.speedups(results))
 
 

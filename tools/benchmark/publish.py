@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import ROOT
 from .machine import processor_name
+from .report import summary
 from .suites import Report
 
 
@@ -35,7 +36,9 @@ def write(suite: str, threads: int, report: Report) -> None:
         print(f"note: no page in docs/ has the marker {begin}", file=sys.stderr)
         return
     text = report.text
-    if report.speedups and threads == 1:
+    if report.speedups and threads > 1:
+        text = f"With {threads} threads, {summary(report.speedups)}."
+    elif report.speedups and report.has_chart:
         (ROOT / "docs/charts").mkdir(exist_ok=True)
         _draw(report.speedups, f"{processor_name()}, one thread", ROOT / f"docs/charts/{key}.svg")
         text += f"\n\n![Speed-up over the fastest peer](charts/{key}.svg)"

@@ -33,6 +33,11 @@ def worst(ratios: Mapping[str, float]) -> str:
     return f"{times(ratios[name])} on `{name}`"
 
 
+def summary(ratios: Mapping[str, float]) -> str:
+    mean = times(geometric_mean(ratios.values()))
+    return f"the geometric mean is {mean}, and the worst is {worst(ratios)}"
+
+
 def cell(measurement: Measurement | None) -> str:
     if measurement is None:
         return "–"
@@ -49,7 +54,5 @@ def timings(results: Results, title: str, more: Mapping[str, Mapping[str, str]])
         for name, row in results.items()
     ]
     text = table([f"{title}, ms", *peers, "vs fastest", *more], rows)
-    if ratios := speedups(results):
-        mean = times(geometric_mean(ratios.values()))
-        text += f"\n\nThe geometric mean is {mean}, and the worst is {worst(ratios)}."
-    return text
+    ratios = speedups(results)
+    return f"{text}\n\nOver the fastest peer, {summary(ratios)}." if ratios else text

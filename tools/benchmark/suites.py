@@ -26,8 +26,9 @@ class WrongResult(Exception):
 @dataclass
 class Report:
     text: str
-    # For the chart: our speed-up over the fastest peer.
+    # Our speed-up over the fastest peer.
     speedups: dict[str, float] = field(default_factory=dict)
+    has_chart: bool = True
 
 
 def selected(name: str, options: argparse.Namespace) -> bool:
@@ -79,7 +80,7 @@ def _check_accumulators(layer: Layer) -> None:
 
 def resnet18_layers(options: argparse.Namespace) -> Report:
     chosen = [layer for layer in resnet18.layers() if selected(layer.name, options)]
-    peers = [peer for peer in options.peers if peer in (OURS, "ort", "ort-exact")]
+    peers = [OURS, "ort", "ort-exact"]
     rows = []
     for layer in chosen:
         _check_accumulators(layer)

@@ -58,14 +58,13 @@ def shapes(seed: int) -> Iterator[tuple[str, str]]:
 
 
 def run(options: argparse.Namespace) -> Report:
-    peers = [peer for peer in options.peers if peer not in ("ort-exact", "iree")]
     kinds: dict[str, dict[str, float]] = {}
     for kind, name in shapes(options.seed):
         if not selected(f"{kind} {name}", options):
             continue
         layer = layers.parse(name)
         workload = Workload(name, {"x": layer.x}, layer)
-        row = measure(workload, layer.error, peers, options.threads, options.rounds, turn_ms=TURN_MS)
+        row = measure(workload, layer.error, options.peers, options.threads, options.rounds, turn_ms=TURN_MS)
         progress(name, row)
         if row[OURS].error > 1:
             raise WrongResult(f"{name} is off by {row[OURS].error} steps")
@@ -80,4 +79,4 @@ def run(options: argparse.Namespace) -> Report:
         if ratios
     ]
     header = [f"Seed {options.seed}", "shapes", "vs fastest", "under 0.9×", "worst"]
-    return Report(report.table(header, rows))
+    return Report(report.table(header, rows), kinds["all"], has_chart=False)

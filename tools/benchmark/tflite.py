@@ -171,7 +171,7 @@ class Converter:
             case "Flatten":
                 return self.op("RESHAPE", [x, self.constant(shape)], self.like(x, shape))
             case "MaxPool" if not attributes.get("ceil_mode"):
-                # After a ReLU, padding with zeros changes no maximum.
+                # Padding with zeros changes no maximum after a ReLU.
                 height, width = window = attributes["kernel_shape"]
                 x, options = self.pad(x, window, attributes)
                 options |= {"filterHeight": height, "filterWidth": width}

@@ -21,8 +21,9 @@ class Measurement:
     times: list[float] = field(default_factory=list)
     error: float = 0.0
     first_result_ms: float = 0.0
-    # The workspace and the heap, which only quant-run reports.
+    # Only quant-run reports these. The memory is the workspace and the heap.
     memory_bytes: int = 0
+    compile_ms: float = 0.0
 
     @property
     def ms(self) -> float:
@@ -81,4 +82,5 @@ def measure(
             if isinstance(runner, QuantRun):
                 memory = runner.summary["workspace_bytes"] + runner.summary["heap_bytes"]
                 results[peer].memory_bytes = int(memory)
+                results[peer].compile_ms = runner.summary["compile_ms"]
     return results

@@ -116,7 +116,9 @@ void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
     widest = kFewRowsVectors;
 
   double least = INFINITY;
-  for (int64_t vectors = widest; vectors > 0; --vectors) {
+  // The sums of M rows fill whole vectors only if there are M times as many.
+  for (int64_t vectors = widest / instruction.m * instruction.m; vectors > 0;
+       vectors -= instruction.m) {
     // Tiles of equal height leave no last one too low to hide latency.
     int64_t limit = std::min(registers / vectors * instruction.m, kMaxTileRows);
     int64_t tallest = splitEvenly(std::max<int64_t>(count, 1), limit);

@@ -15,7 +15,7 @@
 // AVX-VNNI-COUNT-12: {vex} vpdpbusd {{.*}}ymm
 // AVX512-COUNT-24: vpmaddwd {{.*}}zmm
 // AVX512-VNNI-COUNT-24: vpdpbusd {{.*}}zmm
-// I8MM-COUNT-12: smmla v{{[0-9]+}}.4s
+// I8MM-COUNT-8: smmla v{{[0-9]+}}.4s
 // DOT-COUNT-16: sdot v{{[0-9]+}}.4s
 // NEON-COUNT-16: {{smull|smlal}} v{{[0-9]+}}.4s
 // PORTABLE-COUNT-4: mla
