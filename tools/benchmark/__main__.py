@@ -50,7 +50,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--filter", default="", help="a regular expression for layers and models")
     parser.add_argument("--layer", action="append", default=[], help=layers.parse.__doc__)
     usual = ",".join(peer for peer in PEERS if peer not in ("ort-exact", "iree"))
-    parser.add_argument("--peers", default=usual, help=f"among {', '.join(PEERS)} (default: {usual})")
+    parser.add_argument(
+        "--peers", default=usual, help=f"among {', '.join(PEERS)} (default: {usual})"
+    )
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--rounds", type=int, default=15)
     parser.add_argument("--seed", type=int, default=0, help="of the sweep; tune on others than 0")

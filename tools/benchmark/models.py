@@ -178,7 +178,10 @@ def _whisper_encoder(path: Path) -> None:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
     with tempfile.TemporaryDirectory() as folder:
-        source, whole = Path(folder, "m.onnx"), download("Xenova/whisper-tiny", "onnx/encoder_model.onnx")
+        source, whole = (
+            Path(folder, "m.onnx"),
+            download("Xenova/whisper-tiny", "onnx/encoder_model.onnx"),
+        )
         # The file also returns the weights of its attention.
         onnx.utils.extract_model(whole, source, ["input_features"], ["last_hidden_state"])
         quantize_dynamic(source, path, ["MatMul"], per_channel=True, weight_type=QuantType.QInt8)

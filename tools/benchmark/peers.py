@@ -148,7 +148,9 @@ def _pytorch(engine: str) -> Callable[[Workload, int, Path], Runner]:
         substitute = None
         if layer.kind == "conv_transpose":
             # The engines take one scale only for these.
-            substitute = layer = replace(layer, w_scale=np.full_like(layer.w_scale, layer.w_scale[0]))
+            substitute = layer = replace(
+                layer, w_scale=np.full_like(layer.w_scale, layer.w_scale[0])
+            )
         torch.set_num_threads(threads)
         torch.backends.quantized.engine = engine
         x = torch.from_numpy(layer.x)

@@ -66,7 +66,9 @@ def layer_table(options: argparse.Namespace) -> Report:
         for name, row in results.items()
         if LIMIT in row
     }
-    return Report(report.timings(results, "Layer", {"of the limit": shares}), report.speedups(results))
+    return Report(
+        report.timings(results, "Layer", {"of the limit": shares}), report.speedups(results)
+    )
 
 
 def _check_accumulators(layer: Layer) -> None:

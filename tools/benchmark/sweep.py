@@ -29,12 +29,18 @@ def _shape(rng: random.Random, kind: str) -> tuple[str, int]:
     """Returns a name for `layers.parse`, and about how many products the layer has."""
     inputs, outputs, groups = _channels(rng), _channels(rng), 1
     if kind == "matmul":
-        rows, depth, columns = _between(rng, 1, 1024), _channels(rng, 8, 4096), _channels(rng, 4, 4096)
+        rows, depth, columns = (
+            _between(rng, 1, 1024),
+            _channels(rng, 8, 4096),
+            _channels(rng, 4, 4096),
+        )
         return f"matmul:{rows},{depth},{columns}", rows * depth * columns
     size, kernel = _between(rng, 4, 160), rng.choice([1, 3, 3, 3, 5, 7])
     if kind == "transposed":
         kernel = rng.choice([2, 4])
-        return f"transposed:{inputs},{outputs},{kernel},{size},2", inputs * outputs * (kernel * size) ** 2
+        return f"transposed:{inputs},{outputs},{kernel},{size},2", inputs * outputs * (
+            kernel * size
+        ) ** 2
     stride = rng.choice([1, 1, 2])
     if kind == "pointwise":
         kernel, stride = 1, 1
@@ -49,7 +55,14 @@ def _shape(rng: random.Random, kind: str) -> tuple[str, int]:
 
 def shapes(seed: int) -> Iterator[tuple[str, str]]:
     rng = random.Random(seed)
-    weights = {"dense": 5, "pointwise": 3, "depthwise": 5, "grouped": 2, "transposed": 1, "matmul": 4}
+    weights = {
+        "dense": 5,
+        "pointwise": 3,
+        "depthwise": 5,
+        "grouped": 2,
+        "transposed": 1,
+        "matmul": 4,
+    }
     for kind in rng.choices(list(weights), list(weights.values()), k=SHAPES):
         macs = 0
         while not MIN_MACS <= macs <= MAX_MACS:
@@ -64,7 +77,9 @@ def run(options: argparse.Namespace) -> Report:
             continue
         layer = layers.parse(name)
         workload = Workload(name, {"x": layer.x}, layer)
-        row = measure(workload, layer.error, options.peers, options.threads, options.rounds, turn_ms=TURN_MS)
+        row = measure(
+            workload, layer.error, options.peers, options.threads, options.rounds, turn_ms=TURN_MS
+        )
         progress(name, row)
         if row[OURS].error > 1:
             raise WrongResult(f"{name} is off by {row[OURS].error} steps")

@@ -35,7 +35,9 @@ def _make(name: str, /, **fields: Any) -> Any:
 
 
 def _same_pads(sizes: list[int], window: list[int], strides: list[int]) -> list[int]:
-    totals = [max((n - 1) // s * s + k - n, 0) for n, k, s in zip(sizes, window, strides, strict=True)]
+    totals = [
+        max((n - 1) // s * s + k - n, 0) for n, k, s in zip(sizes, window, strides, strict=True)
+    ]
     return [total // 2 for total in totals] + [total - total // 2 for total in totals]
 
 
@@ -53,7 +55,11 @@ class Converter:
         self.values: dict[str, int] = {}
         self.subgraph = _make("SubGraph", tensors=[], operators=[])
         self.model = _make(
-            "Model", version=3, subgraphs=[self.subgraph], operatorCodes=[], buffers=[_make("Buffer")]
+            "Model",
+            version=3,
+            subgraphs=[self.subgraph],
+            operatorCodes=[],
+            buffers=[_make("Buffer")],
         )
 
     def tensor(self, shape: Any, type_: str, quantization: Any = None, buffer: int = 0) -> int:
@@ -81,7 +87,9 @@ class Converter:
             raise NotImplementedError(f"activations of {zero.dtype}")
         return _make("QuantizationParameters", scale=[float(scale)], zeroPoint=[int(zero) - 128])
 
-    def op(self, name: str, inputs: list[int], output: int, options: str = "", **fields: Any) -> int:
+    def op(
+        self, name: str, inputs: list[int], output: int, options: str = "", **fields: Any
+    ) -> int:
         code, codes = getattr(schema.BuiltinOperator, name), self.model.operatorCodes
         codes.append(_make("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127)))
         operator = _make("Operator", opcodeIndex=len(codes) - 1, inputs=inputs, outputs=[output])
@@ -101,7 +109,9 @@ class Converter:
             return source
         return self.op("QUANTIZE", [source], self.tensor(tensor.shape, "int8", wanted))
 
-    def pad(self, x: int, window: list[int], attributes: dict[str, Any]) -> tuple[int, dict[str, int]]:
+    def pad(
+        self, x: int, window: list[int], attributes: dict[str, Any]
+    ) -> tuple[int, dict[str, int]]:
         """Returns the input and the options of an op with a window. XNNPACK fuses the PAD."""
         batch, *sizes, channels = self.subgraph.tensors[x].shape
         strides, pads = attributes.get("strides", [1, 1]), attributes.get("pads", [0] * 4)
@@ -116,7 +126,9 @@ class Converter:
 
     def product(self, node: onnx.NodeProto, attributes: dict[str, Any], y: int) -> int:
         x, w = self.values[node.input[0]], self.constants[node.input[1]]
-        bias = [self.constant(self.constants[n].codes, self.constants[n].scales) for n in node.input[2:]]
+        bias = [
+            self.constant(self.constants[n].codes, self.constants[n].scales) for n in node.input[2:]
+        ]
         groups = attributes.get("group", 1)
         if node.op_type == "Gemm" and attributes.get("transB"):
             operands = [x, self.constant(w.codes, w.scales), *bias]
@@ -130,7 +142,9 @@ class Converter:
             operands = [x, self.constant(w.codes.transpose(0, 2, 3, 1), w.scales), *bias]
             return self.op("CONV_2D", operands, y, "Conv2D", **options)
         shape, strides = self.shape(node.output[0]), attributes.get("strides", [1, 1])
-        if groups > 1 or attributes.get("pads") != _same_pads(shape[1:3], w.codes.shape[2:], strides):
+        if groups > 1 or attributes.get("pads") != _same_pads(
+            shape[1:3], w.codes.shape[2:], strides
+        ):
             raise NotImplementedError(f"this form of {node.op_type}")
         operands = [self.constant(shape), self.constant(w.codes.transpose(1, 2, 3, 0), w.scales), x]
         options = {"strideH": strides[0], "strideW": strides[1]}
@@ -195,7 +209,9 @@ class Converter:
         )
         for node in nodes:
             if node.input[0] in self.arrays:
-                self.constants[node.output[0]] = Constant(*map(self.arrays.__getitem__, node.input[:2]))
+                self.constants[node.output[0]] = Constant(
+                    *map(self.arrays.__getitem__, node.input[:2])
+                )
             elif node.output[0] not in self.values:
                 self.values[node.output[0]] = self.convert(node)
         result = self.values[nodes[-1].output[0]]

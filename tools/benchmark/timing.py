@@ -33,7 +33,9 @@ class Measurement:
         return statistics.median(b / a for a, b in zip(self.times, other.times, strict=True))
 
 
-def interleave(runners: dict[str, Runner], rounds: int, turn_ms: int = TURN_MS) -> dict[str, list[float]]:
+def interleave(
+    runners: dict[str, Runner], rounds: int, turn_ms: int = TURN_MS
+) -> dict[str, list[float]]:
     """Gives each runner a turn in each round, and returns the median time of each turn."""
     runs = {name: min(max(int(turn_ms / r.time(3)), 1), 200) for name, r in runners.items()}
     times: dict[str, list[float]] = {name: [] for name in runners}

@@ -78,9 +78,9 @@ KernelPlan cpu::planGemm(const CostModel &model,
                         problem.dilations.back() > 1
                     ? 1
                     : problem.window.back();
-  double im2col =
-      static_cast<double>(model.rows * model.matrices * (model.taps / run)) *
-      model.getCopyCycles(run * problem.depth * operandBytes);
+  int64_t runs = model.rows * model.matrices * (model.taps / run);
+  double im2col = static_cast<double>(runs) *
+                  model.getCopyCycles(run * problem.depth * operandBytes);
   if (model.taps == 1 && depth == problem.depth &&
       instruction.multipliesBytes())
     im2col = 0;
