@@ -16,8 +16,8 @@ import quant_ops
 from . import CACHE, machine, report
 from .layer import Array
 from .model_suites import cosine
-from .peers import OURS, Runner, onnxruntime_session
 from .models import download
+from .peers import OURS, Runner, onnxruntime_session
 from .published import SMOLLM2, encode, smollm2
 from .suites import Report, WrongResult, selected
 from .timing import Measurement, interleave

@@ -172,7 +172,7 @@ def timings(options: argparse.Namespace) -> Report:
             Workload(name, inputs, path), get_error, peers, options.threads, options.rounds
         )
         progress(name, row)
-        # Some networks are so sensitive that ONNX Runtime's fused graph strays from its unfused one.
+        # In a sensitive network, even ONNX Runtime's fused graph strays from its unfused one.
         fused = onnxruntime_session(path, mode="exact").run(None, inputs)[0]
         if not row[OURS].error < max(0.02, 2 * get_error(fused)):
             raise WrongResult(f"{name} has a cosine of {1 - row[OURS].error} with the reference")

@@ -28,8 +28,8 @@ PROGRAM = """
 !x = !quant_ops.tensor<{shape}x{storage}>
 !w = !quant_ops.tensor<{size}x{size}xi8, symmetric>
 !sums = !quant_ops.tensor<{shape}xi32, symmetric>
-func.func @main(%codes: !codes, %identity: tensor<{size}x{size}xi8>, %other: tensor<{size}x{size}xi8>)
-    -> (!codes, !codes) {{
+func.func @main(%codes: !codes, %identity: tensor<{size}x{size}xi8>,
+                %other: tensor<{size}x{size}xi8>) -> (!codes, !codes) {{
   %one = arith.constant 1.0 : f32
   %ones = arith.constant dense<1.0> : !real
   %step = arith.constant 0.0625 : f32
