@@ -38,8 +38,8 @@ static std::pair<double, int64_t> chooseStrip(const CostModel &model,
   const Problem &problem = model.problem;
   const Target &target = model.target;
   int64_t height = std::max<int64_t>(estimateSize(problem.rowSizes[1]), 1);
-  int64_t limit = std::min(kMaxStripRows, target.tileRows * target.tileVectors /
-                                              kMinRowVectors);
+  int64_t limit = std::clamp<int64_t>(
+      target.tileRows * target.tileVectors / kMinRowVectors, 1, kMaxStripRows);
   std::pair<double, int64_t> best = {INFINITY, 1};
   for (int64_t rows = 1; rows <= limit; rows *= 2) {
     ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
