@@ -14,6 +14,14 @@ find_path(ONNX_INCLUDE_DIR onnx/onnx_pb.h)
 string(COMPARE NOTEQUAL "${ONNX_INCLUDE_DIR}" ONNX_INCLUDE_DIR-NOTFOUND has_onnx)
 cmake_dependent_option(QUANT_OPS_ENABLE_ONNX "Build the ONNX importer"
   ${has_onnx} QUANT_OPS_BUILD_TOOLS OFF)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h)
+find_program(FLATC_EXECUTABLE flatc)
+set(has_flatbuffers OFF)
+if(FLATBUFFERS_INCLUDE_DIR AND FLATC_EXECUTABLE)
+  set(has_flatbuffers ON)
+endif()
+cmake_dependent_option(QUANT_OPS_ENABLE_TFLITE "Build the TFLite importer"
+  ${has_flatbuffers} QUANT_OPS_BUILD_TOOLS OFF)
 cmake_dependent_option(QUANT_OPS_ENABLE_PYTHON "Build the Python package"
   OFF QUANT_OPS_BUILD_TOOLS OFF)
 cmake_dependent_option(QUANT_OPS_INCLUDE_TESTS "Add the check-quant-ops target"

@@ -4,7 +4,7 @@
 declare -A debian_packages=(
   [build]="cmake ninja-build ccache clang-22 lld-22 llvm-22-dev llvm-22-tools
     libmlir-22-dev mlir-22-tools libomp-22-dev libonnx-dev libprotobuf-dev
-    libzstd-dev zlib1g-dev python3-numpy"
+    libflatbuffers-dev flatbuffers-compiler libzstd-dev zlib1g-dev python3-numpy"
   [python]="python3-dev python3-venv"
   [test]="git libclang-rt-22-dev qemu-system-arm qemu-user"
   [lint]="clang-format-22 clang-tidy-22"
@@ -54,7 +54,7 @@ from conda-forge, with QUANT_OPS_TOOLCHAIN=conda."
 use_debian() {
   (($# == 0)) || apt_install "$@"
   llvm_bin=/usr/lib/llvm-22/bin
-  toolchain_flags+=(-DQUANT_OPS_ENABLE_ONNX=ON)
+  toolchain_flags+=(-DQUANT_OPS_ENABLE_ONNX=ON -DQUANT_OPS_ENABLE_TFLITE=ON)
   python=/usr/bin/python3
 }
 

@@ -21,8 +21,12 @@ add_quant_ops_library(Driver
 if(QUANT_OPS_ENABLE_ONNX)
   target_link_libraries(QuantOpsDriver PRIVATE QuantOps::ImportOnnx)
 endif()
+if(QUANT_OPS_ENABLE_TFLITE)
+  target_link_libraries(QuantOpsDriver PRIVATE QuantOps::ImportTFLite)
+endif()
 
-set_source_files_properties(Session.cpp PROPERTIES COMPILE_DEFINITIONS
-  QUANT_OPS_ENABLE_ONNX=$<BOOL:${QUANT_OPS_ENABLE_ONNX}>)
+set_property(SOURCE Session.cpp PROPERTY COMPILE_DEFINITIONS
+  QUANT_OPS_ENABLE_ONNX=$<BOOL:${QUANT_OPS_ENABLE_ONNX}>
+  QUANT_OPS_ENABLE_TFLITE=$<BOOL:${QUANT_OPS_ENABLE_TFLITE}>)
 set_source_files_properties(Messages.cpp PROPERTIES
   COMPILE_DEFINITIONS QUANT_OPS_VERSION="${PROJECT_VERSION}")

@@ -2,6 +2,7 @@
 
 #include "Driver/FileKinds.h"
 
+#include "Import/TFLite/Import.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
@@ -26,7 +27,6 @@ static constexpr Format otherFormats[] = {
      "an array, not a program; quant-run takes arrays with --input"},
     {0, "version https://git-lfs",
      "a Git LFS pointer; fetch the file with git lfs pull"},
-    {4, "TFL3", "a TFLite model; convert it to ONNX or MLIR"},
     {4, "ORTM", "a model in ONNX Runtime's own format; use the .onnx file"},
     {4, "ET12", "an ExecuTorch program; export the model to ONNX or MLIR"},
     {0, "GGUF", "a GGUF file; export the model to ONNX or MLIR"},
@@ -68,6 +68,9 @@ Error quant_ops::checkIsMlir(llvm::MemoryBufferRef file, StringRef path) {
   StringRef content = file.getBuffer();
   if (Error error = checkIsProgram(content, path))
     return error;
+  if (tflite::isModel(content))
+    return createStringError(path + ": this is a TFLite model; convert it with "
+                                    "quant-translate --import-tflite");
   if (content.starts_with("\x08"))
     return createStringError(path + ": this looks like ONNX; convert it with "
                                     "quant-translate --import-onnx");

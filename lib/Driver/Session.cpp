@@ -7,6 +7,7 @@
 #include "Driver/FileKinds.h"
 #include "Driver/Files.h"
 #include "Driver/Messages.h"
+#include "Import/TFLite/Import.h"
 #include "Pipelines/CPUPipeline.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/InitAllDialects.h"
@@ -91,6 +92,19 @@ Session::load(StringRef path,
   StringRef content = (*file)->getBuffer();
   if (Error error = checkIsProgram(content, path))
     return error;
+  if (format == Format::TFLite || tflite::isModel(content) ||
+      (format == Format::Any && path.ends_with_insensitive(".tflite"))) {
+    if (format == Format::Onnx)
+      return createStringError(path + ": this is TFLite, not ONNX");
+#if QUANT_OPS_ENABLE_TFLITE
+    isImported = true;
+    return tflite::importModel(content, path, context, bindInputs);
+#else
+    return createStringError(path +
+                             ": this build cannot read TFLite; configure it "
+                             "with -DQUANT_OPS_ENABLE_TFLITE=ON");
+#endif
+  }
   // A model starts with the tag of its IR version.
   if (format == Format::Onnx || path.ends_with_insensitive(".onnx") ||
       content.starts_with("\x08")) {

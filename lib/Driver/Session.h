@@ -4,6 +4,7 @@
 #define QUANT_OPS_LIB_DRIVER_SESSION_H
 
 #include "Driver/ShapeFlags.h"
+#include "Import/Onnx/Import.h"
 #include "Runtime/Entry.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/Pass/PassManager.h"
@@ -31,10 +32,11 @@ public:
   explicit Session(onnx::ImportOptions importOptions = {},
                    raw_ostream &os = llvm::errs());
 
-  enum class Format : uint8_t { Any, Onnx };
+  enum class Format : uint8_t { Any, Onnx, TFLite };
 
-  /// Reads MLIR text, MLIR bytecode or ONNX. For ONNX, `bindInputs` gives the
-  /// shapes to import for. Composites and the `quant` dialect become quant_ops.
+  /// Reads MLIR text, MLIR bytecode, ONNX or TFLite. For a model, `bindInputs`
+  /// gives the shapes to import for. Composites and the `quant` dialect become
+  /// quant_ops.
   llvm::Expected<OwningOpRef<ModuleOp>>
   load(StringRef path,
        function_ref<llvm::Error(MutableArrayRef<ModelInput>)> bindInputs,

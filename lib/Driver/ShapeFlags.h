@@ -3,13 +3,13 @@
 #ifndef QUANT_OPS_LIB_DRIVER_SHAPEFLAGS_H
 #define QUANT_OPS_LIB_DRIVER_SHAPEFLAGS_H
 
-#include "Import/Onnx/Import.h"
+#include "Import/Common/Input.h"
 #include "Runtime/Entry.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace mlir::quant_ops {
 
-using ModelInput = onnx::Input;
+using ModelInput = importer::Input;
 
 inline Port getPort(const ModelInput &input) {
   return {input.name, input.type, input.isUnsigned};

@@ -50,7 +50,7 @@ Value roundToCode(ImplicitLocOpBuilder &b, Value steps, Value zeroPoint,
                   const OutputCodes &range);
 Value replaceNaNWithZero(ImplicitLocOpBuilder &b, Value value);
 
-/// Builds `clamp(value + zeroPoint)` of an i64 `value`.
+/// Builds `clamp(value + zeroPoint)` of a `value` that is wide enough for that.
 Value clampToCode(ImplicitLocOpBuilder &b, Value value, Value zeroPoint,
                   const OutputCodes &range);
 
@@ -58,6 +58,9 @@ Value clampToCode(ImplicitLocOpBuilder &b, Value value, Value zeroPoint,
 /// `2^30..2^31 - 1`.
 struct Multiplier {
   explicit Multiplier(double ratio);
+
+  /// The same, or 0 with a shift in range if every product would be 0.
+  Multiplier flushed() const;
 
   /// Beyond these shifts, a product is 0 or saturates.
   static constexpr int64_t kMinShift = 1, kMaxShift = 62;
@@ -75,6 +78,15 @@ Value createShift(ImplicitLocOpBuilder &b, Value ratio);
 Value applyMultiplier(ImplicitLocOpBuilder &b, Value difference,
                       Value multiplier, Value shift, bool roundsTwice,
                       bool shiftIsInRange);
+
+// Rounding twice is these two steps, on i32. Many processors have an
+// instruction for each.
+
+/// Builds `x * y / 2^31`, with ties rounded up.
+Value multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y);
+/// Builds `x / 2^(countLessOne + 1)`, with ties rounded away from zero. `x` is
+/// not the least integer, nor the greatest if `countLessOne` is 0.
+Value roundingShift(ImplicitLocOpBuilder &b, Value x, Value countLessOne);
 
 } // namespace mlir::quant_ops
 

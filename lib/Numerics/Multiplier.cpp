@@ -22,6 +22,15 @@ Multiplier::Multiplier(double ratio) {
   shift = kShiftOfFieldZero - (bits >> 52);
 }
 
+Multiplier Multiplier::flushed() const {
+  Multiplier result = *this;
+  if (shift > kMaxShift) {
+    result.multiplier = 0;
+    result.shift = kMaxShift;
+  }
+  return result;
+}
+
 static Value getRoundedField(ImplicitLocOpBuilder &b, Value ratio,
                              int64_t position) {
   Value bits = b.createOrFold<arith::BitcastOp>(b.getI64Type(), ratio);
@@ -83,4 +92,23 @@ Value quant_ops::applyMultiplier(ImplicitLocOpBuilder &b, Value difference,
   return select(
       compareWithConstant(b, CmpIPredicate::sgt, shift, Multiplier::kMaxShift),
       constant(0), result);
+}
+
+Value quant_ops::multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y) {
+  Value wide = resizeInteger(b, x, b.getI64Type());
+  Value product =
+      b.createOrFold<arith::MulIOp>(wide, resizeInteger(b, y, b.getI64Type()));
+  Value sum = withConstant<arith::AddIOp>(b, product, kLeadingOne);
+  return resizeInteger(b, withConstant<arith::ShRSIOp>(b, sum, 31),
+                       x.getType());
+}
+
+Value quant_ops::roundingShift(ImplicitLocOpBuilder &b, Value x,
+                               Value countLessOne) {
+  Value sign = withConstant<arith::ShRSIOp>(
+      b, x, x.getType().getIntOrFloatBitWidth() - 1);
+  Value halves = b.createOrFold<arith::ShRSIOp>(
+      b.createOrFold<arith::AddIOp>(x, sign), countLessOne);
+  return withConstant<arith::ShRSIOp>(
+      b, withConstant<arith::AddIOp>(b, halves, 1), 1);
 }

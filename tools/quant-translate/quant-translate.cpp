@@ -1,4 +1,4 @@
-//===- quant-translate.cpp - Imports ONNX models --------------------------===//
+//===- quant-translate.cpp - Imports ONNX and TFLite models ---------------===//
 
 #include "Driver/ActivationFlags.h"
 #include "Driver/Files.h"
@@ -18,8 +18,11 @@ struct Flags {
   cl::cat cat{category};
   cl::opt<std::string> file{cl::Positional, cl::init("-"), cl::desc("FILE"),
                             cat};
-  cl::opt<bool> importOnnx{"import-onnx", cl::Required, cat,
+  cl::opt<bool> importOnnx{"import-onnx", cat,
                            cl::desc("Translate ONNX to quant_ops and linalg")};
+  cl::opt<bool> importTFLite{
+      "import-tflite", cat,
+      cl::desc("Translate TFLite to quant_ops and linalg")};
   cl::opt<std::string> output{"o", cl::init("-"), cl::value_desc("file"), cat,
                               cl::desc("The file to write")};
   cl::opt<bool> bytecode{"emit-bytecode", cat,
@@ -39,6 +42,8 @@ static Error write(ModuleOp module, raw_ostream &os, bool asBytecode) {
 }
 
 static Error run(const Flags &flags) {
+  if (flags.importOnnx == flags.importTFLite)
+    return createStringError("give one of --import-onnx and --import-tflite");
   if (Error error = checkOutputPaths({flags.output}, flags.file))
     return error;
   Session session(flags.import.getImportOptions());
@@ -47,7 +52,7 @@ static Error run(const Flags &flags) {
       [&](MutableArrayRef<ModelInput> inputs) {
         return applyShapes(flags.shapes, inputs);
       },
-      Session::Format::Onnx);
+      flags.importOnnx ? Session::Format::Onnx : Session::Format::TFLite);
   if (!module)
     return module.takeError();
   OutputFiles files;

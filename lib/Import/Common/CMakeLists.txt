@@ -1,5 +1,6 @@
 add_quant_ops_library(ImportCommon
   Attention.cpp
+  Function.cpp
   LayerBuilder.cpp
   Normalization.cpp
   Polynomial.cpp
@@ -12,5 +13,5 @@ add_quant_ops_library(ImportCommon
   Scalarize.cpp
   SizeFacts.cpp
   SizeSolver.cpp
-  LINK_LIBS QuantOps::Builder QuantOps::Eval
+  LINK_LIBS QuantOps::Analysis QuantOps::Builder QuantOps::Eval
   MLIR_LIBS MLIRDialect MLIRFuncDialect)

@@ -44,10 +44,13 @@ Value LayerBuilder::scalar(Tensor tensor) {
   if (!matchPattern(tensor, m_Constant(&splat)))
     return createOrFold<tensor::ExtractOp>(
         tensor, SmallVector<Value>(tensor.rank(), Index(0).get(*this)));
-  auto value = splat.getSplatValue<TypedAttr>();
-  Value &known = scalars[value];
+  return scalar(splat.getSplatValue<TypedAttr>());
+}
+
+Value LayerBuilder::scalar(TypedAttr constant) {
+  Value &known = scalars[constant];
   if (!known)
-    known = op<arith::ConstantOp>(value);
+    known = op<arith::ConstantOp>(constant);
   return known;
 }
 
@@ -56,6 +59,17 @@ Tensor LayerBuilder::constant(const TensorLiteral &literal) {
   if (value.getType() != literal.type)
     value = createOrFold<UnpackOp>(literal.type, value, ValueRange());
   return {value, literal.isUnsigned};
+}
+
+Tensor LayerBuilder::integers(ArrayRef<int64_t> shape, Type type,
+                              ArrayRef<int64_t> values) {
+  return constant(
+      shape, type, llvm::map_to_vector(values, [&](int64_t value) -> Attribute {
+        if (isa<FloatType>(type))
+          return getFloatAttr(type, static_cast<double>(value));
+        return getIntegerAttr(
+            type, APInt(64, value).sextOrTrunc(type.getIntOrFloatBitWidth()));
+      }));
 }
 
 Tensor LayerBuilder::wrap(Value scalar) {

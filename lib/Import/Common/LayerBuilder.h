@@ -34,6 +34,7 @@ public:
   Value convert(Value scalar, ElementType from, ElementType to);
   /// The only element of `tensor`.
   Value scalar(Tensor tensor);
+  Value scalar(TypedAttr constant);
   /// The tensor of rank 0 that holds `scalar`.
   Tensor wrap(Value scalar);
   /// Builds a tensor from elements that follow from sizes, as a shape does.
@@ -62,6 +63,9 @@ public:
                   const Elements &elements) {
     return createConstant(*this, shape, type, elements);
   }
+
+  /// The same for numbers of any `type` that holds these integers.
+  Tensor integers(ArrayRef<int64_t> shape, Type type, ArrayRef<int64_t> values);
 
   /// Applies `fn` to inputs that are broadcast to `shape`.
   Value map(ArrayRef<Tensor> inputs, ArrayRef<Index> shape, ScalarFn fn);

@@ -26,7 +26,8 @@ struct SlidingWindow : ConvGeometry {
 /// in the padded input, or all of them.
 enum class CountedTaps : uint8_t { Input, Padded, All };
 
-/// The channels of `x` come first.
+/// The channels of `x` come first. A mean of integers rounds ties away from
+/// zero.
 Tensor buildMaxPool(LayerBuilder &b, Tensor x, const SlidingWindow &window);
 Tensor buildAveragePool(LayerBuilder &b, Tensor x, const SlidingWindow &window,
                         CountedTaps counted);

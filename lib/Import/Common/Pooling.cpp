@@ -82,7 +82,8 @@ static Index countTaps(const SlidingWindow &window, size_t axis, Index i,
 
 /// The number of taps that count, for each window.
 static Tensor buildDivisors(LayerBuilder &b, ArrayRef<Index> sizes,
-                            const SlidingWindow &window, CountedTaps counted) {
+                            const SlidingWindow &window, CountedTaps counted,
+                            Type type) {
   auto count = [&](ArrayRef<Index> position) {
     Index product = 1;
     for (auto [axis, i, size] : llvm::enumerate(position, sizes))
@@ -93,25 +94,39 @@ static Tensor buildDivisors(LayerBuilder &b, ArrayRef<Index> sizes,
   if (ShapedType::isDynamicShape(getStaticShape(sizes)) ||
       ShapedType::isDynamicShape(shape))
     return b.generate(window.outputSizes, [&](GenericBody &body) {
-      return b.toNumber(count(body.getIndices()), b.getF32Type());
+      return b.toNumber(count(body.getIndices()), type);
     });
-  SmallVector<float> counts;
+  Shape counts;
   for (int64_t i : llvm::seq(ShapedType::getNumElements(shape)))
-    counts.push_back(static_cast<float>(
-        *count(delinearize(Index(i), window.outputSizes)).getStatic()));
-  return b.constant(shape, b.getF32Type(), counts);
+    counts.push_back(
+        *count(delinearize(Index(i), window.outputSizes)).getStatic());
+  return b.integers(shape, type, counts);
+}
+
+static Value divide(LayerBuilder &b, Value sum, Value count) {
+  if (isa<FloatType>(sum.getType()))
+    return b.op<arith::DivFOp>(sum, count);
+  Value half = withConstant<arith::ShRSIOp>(b, count, 1);
+  Value isNegative = compareWithConstant(b, arith::CmpIPredicate::slt, sum, 0);
+  Value below = b.op<arith::SubIOp>(sum, half);
+  Value above = b.op<arith::AddIOp>(sum, half);
+  return b.op<arith::DivSIOp>(b.op<arith::SelectOp>(isNegative, below, above),
+                              count);
 }
 
 Tensor importer::buildAveragePool(LayerBuilder &b, Tensor x,
                                   const SlidingWindow &window,
                                   CountedTaps counted) {
   Sizes sizes = b.sizes(x);
-  Tensor divisors =
-      buildDivisors(b, ArrayRef(sizes).drop_front(2), window, counted);
-  Tensor wide = widenFloats(b, x);
+  Tensor wide = x.isFloat() ? widenFloats(b, x) : b.cast(x, {b.getI32Type()});
+  Tensor divisors = buildDivisors(b, ArrayRef(sizes).drop_front(2), window,
+                                  counted, wide.scalarType());
   Tensor sums = pool<linalg::PoolingNchwSumOp>(
       b, wide, window, createZero(b, wide.scalarType()),
-      [&](Value lhs, Value rhs) { return b.op<arith::AddFOp>(lhs, rhs); });
-  Tensor means = b.map<arith::DivFOp>({sums, b.cast(divisors, wide.element())});
+      [&](Value lhs, Value rhs) {
+        return b.typed<arith::AddFOp, arith::AddIOp>(wide.element(), lhs, rhs);
+      });
+  Tensor means = b.map({sums, divisors},
+                       [&](ValueRange v) { return divide(b, v[0], v[1]); });
   return b.cast(means, x.element());
 }

@@ -4,6 +4,7 @@
 
 #include "Analysis/Limits.h"
 #include "Analysis/Names.h"
+#include "Import/Common/Function.h"
 #include "Import/Common/Scalarize.h"
 #include "Import/Onnx/Node.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -31,7 +32,6 @@ public:
 private:
   Tensor addArgument(const Input &input);
   Index addDynamicSize(const Input &input, Value argument, unsigned dim);
-  DictionaryAttr describePort(StringRef name, Tensor tensor);
   LogicalResult convert(const Graph &graph, SmallVectorImpl<Tensor> &outputs);
   LogicalResult convert(const NodeDescription &description);
   Tensor simplify(Node &node, Tensor output);
@@ -108,14 +108,6 @@ Tensor GraphImporter::addArgument(const Input &input) {
   given.data = input.bytes->data();
   shapes.define(argument, given);
   return argument;
-}
-
-DictionaryAttr GraphImporter::describePort(StringRef name, Tensor tensor) {
-  NamedAttrList attributes;
-  attributes.set("quant_ops.name", b.getStringAttr(name));
-  if (tensor.isUnsigned && !tensor.scalarType().isInteger(1))
-    attributes.set("quant_ops.unsigned", b.getUnitAttr());
-  return attributes.getDictionary(b.getContext());
 }
 
 LogicalResult GraphImporter::lookUp(StringRef name,
@@ -253,20 +245,14 @@ LogicalResult GraphImporter::convert(const NodeDescription &description) {
   }
   const OpImporter *op = findImporter(description.opType);
   if (failed(op ? node.importWith(*op) : convertIf(node)) ||
-      failed(node.checkAttributes()))
+      failed(node.checkAttributes()) ||
+      failed(importer::verifyAfter(block, last)))
     return failure();
-  // The verifiers know rules that the importers do not repeat.
-  SmallVector<tensor::DimOp> sizes;
-  for (Operation &op :
-       llvm::make_range(last ? std::next(last->getIterator()) : block.begin(),
-                        block.end())) {
-    if (failed(limits::checkProgram(&op)) || failed(verify(&op)))
-      return failure();
-    if (auto size = dyn_cast<tensor::DimOp>(op))
-      sizes.push_back(size);
-  }
-  for (tensor::DimOp size : sizes)
-    b.solver.replaceUses(size);
+  auto sizes = llvm::to_vector(llvm::make_filter_range(
+      llvm::make_pointer_range(importer::getOpsAfter(block, last)),
+      llvm::IsaPred<tensor::DimOp>));
+  for (Operation *size : sizes)
+    b.solver.replaceUses(cast<tensor::DimOp>(size));
 
   for (auto [number, name] : llvm::enumerate(description.outputs)) {
     if (name.empty())
@@ -301,27 +287,16 @@ LogicalResult GraphImporter::convert(const Graph &graph,
 }
 
 LogicalResult GraphImporter::run(const Graph &graph) {
-  SmallVector<DictionaryAttr> argumentPorts, resultPorts;
+  SmallVector<importer::Port> arguments, results;
   scopes.push_back({&graph, {}, b.getBlock()});
   for (const Input &input : graph.inputs)
-    argumentPorts.push_back(describePort(input.name, addArgument(input)));
+    arguments.push_back({input.name, addArgument(input)});
   SmallVector<Tensor> outputs;
   if (failed(convert(graph, outputs)))
     return failure();
   for (auto [name, output] : llvm::zip_equal(graph.outputs, outputs))
-    resultPorts.push_back(describePort(name, output));
-  auto terminator =
-      func::ReturnOp::create(b, llvm::to_vector_of<Value>(outputs));
-  function.setType(b.getFunctionType(function.front().getArgumentTypes(),
-                                     terminator.getOperandTypes()));
-  function.setAllArgAttrs(argumentPorts);
-  function.setAllResultAttrs(resultPorts);
-
-  // The bodies of generics stay as they were built.
-  function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
-    if (!isa<linalg::LinalgOp>(op->getParentOp()) && isOpTriviallyDead(op))
-      op->erase();
-  });
+    results.push_back({name, output});
+  importer::finishFunction(b, function, arguments, results);
   return success();
 }
 

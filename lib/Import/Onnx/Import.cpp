@@ -4,15 +4,10 @@
 
 #include "Analysis/Limits.h"
 #include "Analysis/Names.h"
+#include "Import/Common/Function.h"
 #include "Import/Onnx/GraphImporter.h"
 #include "Import/Onnx/Node.h"
-#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
-#include "quant-ops/Dialect/QuantOps.h"
-#include "llvm/ADT/MapVector.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/Path.h"
 
 using namespace mlir;
 using namespace mlir::quant_ops;
@@ -24,9 +19,8 @@ using llvm::Error;
 /// for those.
 static constexpr int64_t newestOpset = 26;
 
-using NodesByType = llvm::MapVector<StringRef, SmallVector<StringRef>>;
-
-static void collectUnsupported(const Graph &graph, NodesByType &unsupported) {
+static void collectUnsupported(const Graph &graph,
+                               importer::UnsupportedOps &unsupported) {
   for (const NodeDescription &node : graph.nodes) {
     if (node.opType != "If" && !findImporter(node.opType))
       unsupported[node.opType].push_back(node.name);
@@ -37,27 +31,11 @@ static void collectUnsupported(const Graph &graph, NodesByType &unsupported) {
   }
 }
 
-/// Exporters name a node by its whole path, whose end says the most.
-static std::string abbreviate(StringRef name) {
-  constexpr size_t maxLength = 48;
-  if (name.size() <= maxLength)
-    return escapeControls(name);
-  auto continuesCharacter = [](char byte) { return (byte & 0xC0) == 0x80; };
-  return "..." + escapeControls(
-                     name.take_back(maxLength).drop_while(continuesCharacter));
-}
-
 static Error checkSupport(const Model &model, Location loc) {
-  NodesByType unsupported;
+  importer::UnsupportedOps unsupported;
   collectUnsupported(model.graph, unsupported);
-  std::string list;
-  for (auto &[opType, names] : unsupported)
-    list += llvm::formatv("\n  {0}: {1} {2} '{3}'", abbreviate(opType),
-                          names.size(),
-                          names.size() == 1 ? "node," : "nodes, the first",
-                          abbreviate(names.front()));
-  if (!list.empty())
-    return createStringError("these ops are not supported:" + list);
+  if (Error error = importer::refuse(unsupported))
+    return error;
   if (model.opset > newestOpset)
     emitWarning(loc) << "opset " << model.opset << " is read as " << newestOpset
                      << ", the newest that is known";
@@ -110,12 +88,8 @@ llvm::Expected<OwningOpRef<ModuleOp>>
 onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
                   function_ref<Error(MutableArrayRef<Input>)> bindInputs,
                   ImportOptions options) {
-  context
-      .loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
-                   func::FuncDialect, linalg::LinalgDialect, math::MathDialect,
-                   QuantOpsDialect, scf::SCFDialect, tensor::TensorDialect>();
-  Location loc =
-      NameLoc::get(StringAttr::get(&context, llvm::sys::path::filename(path)));
+  auto [module, function] = importer::startModule(path, context);
+  Location loc = function.getLoc();
   llvm::Expected<Model> model = readModel(content, path, context);
   if (Error error = model ? checkSupport(*model, loc) : model.takeError())
     return createStringError(path + ": " + toString(std::move(error)));
@@ -125,11 +99,7 @@ onnx::importModel(StringRef content, StringRef path, MLIRContext &context,
           resolveSizes(model->graph.inputs, options.dynamicShapes, loc))
     return error;
 
-  OwningOpRef<ModuleOp> module = ModuleOp::create(loc);
-  OpBuilder b(module->getBodyRegion());
-  auto function =
-      func::FuncOp::create(b, loc, "main", b.getFunctionType({}, {}));
   if (failed(importGraph(*model, function, options)))
     return createStringError("");
-  return module;
+  return std::move(module);
 }

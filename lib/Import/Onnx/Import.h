@@ -3,24 +3,13 @@
 #ifndef QUANT_OPS_LIB_IMPORT_ONNX_IMPORT_H
 #define QUANT_OPS_LIB_IMPORT_ONNX_IMPORT_H
 
+#include "Import/Common/Input.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/Support/Error.h"
 
 namespace mlir::quant_ops::onnx {
 
-/// An input of a model.
-struct Input {
-  std::string name;
-  /// As declared, until the caller gives the shape to import for.
-  TensorType type;
-  bool isUnsigned = false;
-  /// The name of each size that has one.
-  SmallVector<std::string> sizeNames;
-  /// The caller may give the elements, a byte or more each. They are used only
-  /// where they decide a shape.
-  std::optional<ArrayRef<char>> bytes;
-};
+using importer::Input;
 
 struct ImportOptions {
   /// Keeps the activations of `MatMulNBits` float, whatever the model permits.
