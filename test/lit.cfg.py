@@ -33,6 +33,11 @@ config.substitutions.append(
 )
 if config.has_onnx:
     config.available_features.add("onnx")
+# TFLite Micro has wheels for few platforms, and its own requirements.
+tflite_python = os.path.join(config.binary_dir, "tflite", "bin", "python")
+config.substitutions.append(("%{tflite-python}", tflite_python))
+if config.has_tflite and os.path.exists(tflite_python):
+    config.available_features.add("tflite-micro")
 if config.has_python:
     config.available_features.add("python-package")
     config.environment["PYTHONPATH"] = os.path.join(config.binary_dir, "python")
@@ -47,6 +52,8 @@ if config.is_sanitized:
         "allow_user_poisoning=0:detect_container_overflow=0:abort_on_error=1"
     )
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"
+for core, triple in (("m4", "thumbv7em"), ("m55", "thumbv8.1m.main")):
+    config.substitutions.append((f"%{{{core}}}", f"--triple={triple}-none-eabihf --cpu=cortex-{core}"))
 config.substitutions.append(("%{build}", config.binary_dir))
 config.substitutions.append(("%{source}", config.source_dir))
 

@@ -42,6 +42,7 @@ add_quant_ops_library(CPU
   Kernels/Winograd/Pack.cpp
   Kernels/Winograd/Plan.cpp
   Pipeline.cpp
+  Target/CortexM.cpp
   Target/Intrinsics.cpp
   Target/Machine.cpp
   Target/Target.cpp
@@ -61,6 +62,7 @@ add_quant_ops_library(CPU
   Transforms/ShortenBodies.cpp
   Transforms/SinkTransposes.cpp
   Transforms/Tabulate.cpp
+  Vectorization/FixedPoint.cpp
   Vectorization/Table.cpp
   Vectorization/VectorBuilder.cpp
   Vectorization/VectorizeBody.cpp

@@ -79,14 +79,17 @@ Value applyMultiplier(ImplicitLocOpBuilder &b, Value difference,
                       Value multiplier, Value shift, bool roundsTwice,
                       bool shiftIsInRange);
 
-// Rounding twice is these two steps, on i32. Many processors have an
+// A shift of over 31 is these two steps, on i32. Arm's vector units have an
 // instruction for each.
 
-/// Builds `x * y / 2^31`, with ties rounded up.
-Value multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y);
-/// Builds `x / 2^(countLessOne + 1)`, with ties rounded away from zero. `x` is
-/// not the least integer, nor the greatest if `countLessOne` is 0.
-Value roundingShift(ImplicitLocOpBuilder &b, Value x, Value countLessOne);
+/// Builds `x * y / 2^31`, with ties rounded up, or else rounded down. One of
+/// the two is not the least i32.
+Value multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y,
+                   bool rounds = true);
+/// Builds `x / 2^(countLessOne + 1)`, with ties rounded away from zero, or else
+/// up. `x` is not the least integer, nor the greatest if `countLessOne` is 0.
+Value roundingShift(ImplicitLocOpBuilder &b, Value x, Value countLessOne,
+                    bool tiesAway = true);
 
 } // namespace mlir::quant_ops
 

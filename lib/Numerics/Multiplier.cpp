@@ -94,21 +94,26 @@ Value quant_ops::applyMultiplier(ImplicitLocOpBuilder &b, Value difference,
       constant(0), result);
 }
 
-Value quant_ops::multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y) {
+Value quant_ops::multiplyHigh(ImplicitLocOpBuilder &b, Value x, Value y,
+                              bool rounds) {
   Value wide = resizeInteger(b, x, b.getI64Type());
-  Value product =
-      b.createOrFold<arith::MulIOp>(wide, resizeInteger(b, y, b.getI64Type()));
-  Value sum = withConstant<arith::AddIOp>(b, product, kLeadingOne);
-  return resizeInteger(b, withConstant<arith::ShRSIOp>(b, sum, 31),
-                       x.getType());
+  wide =
+      b.createOrFold<arith::MulIOp>(wide, resizeInteger(b, y, wide.getType()));
+  if (rounds)
+    wide = withConstant<arith::AddIOp>(b, wide, kLeadingOne);
+  return b.createOrFold<arith::TruncIOp>(
+      x.getType(), withConstant<arith::ShRSIOp>(b, wide, 31),
+      arith::IntegerOverflowFlags::nsw);
 }
 
 Value quant_ops::roundingShift(ImplicitLocOpBuilder &b, Value x,
-                               Value countLessOne) {
-  Value sign = withConstant<arith::ShRSIOp>(
-      b, x, x.getType().getIntOrFloatBitWidth() - 1);
-  Value halves = b.createOrFold<arith::ShRSIOp>(
-      b.createOrFold<arith::AddIOp>(x, sign), countLessOne);
-  return withConstant<arith::ShRSIOp>(
-      b, withConstant<arith::AddIOp>(b, halves, 1), 1);
+                               Value countLessOne, bool tiesAway) {
+  Type type = x.getType();
+  if (tiesAway)
+    x = b.createOrFold<arith::AddIOp>(
+        x, withConstant<arith::ShRSIOp>(b, x, getScalarWidth(type) - 1));
+  Value halves = b.createOrFold<arith::ShRSIOp>(x, countLessOne);
+  halves = b.createOrFold<arith::AddIOp>(halves, createInteger(b, type, 1),
+                                         arith::IntegerOverflowFlags::nsw);
+  return withConstant<arith::ShRSIOp>(b, halves, 1);
 }

@@ -8,6 +8,7 @@ add_quant_ops_library(Runtime
   Entry.cpp
   ExactFloats.cpp
   Executable.cpp
+  Footprint.cpp
   Frames.cpp
   Heap.cpp
   Image.cpp

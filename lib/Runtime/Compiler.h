@@ -94,9 +94,14 @@ llvm::Expected<CompiledModule> compile(ModuleOp module,
 llvm::Error translate(ModuleOp module, StringRef entryName,
                       CompiledModule &compiled);
 
-/// Optimizes `module`, and writes its object file or assembly text.
+/// The bytes of stack that each function takes for itself.
+using FrameSizes = DenseMap<const llvm::Function *, uint64_t>;
+
+/// Optimizes `module`, writes its object file or assembly text, and fills in
+/// any `frames`.
 llvm::Error emitCode(llvm::Module &module, const cpu::Machine &machine,
-                     llvm::raw_pwrite_stream &stream, bool assembly = false);
+                     llvm::raw_pwrite_stream &stream, bool assembly = false,
+                     FrameSizes *frames = nullptr);
 
 /// Rewrites the float operations for which LLVM would choose instructions that
 /// do not follow IEEE 754, or call a function that C libraries lack. No

@@ -130,9 +130,15 @@ static Error optimize(llvm::Module &module, llvm::TargetMachine &machine) {
 }
 
 namespace {
-/// Keeps the first error, at which LLVM would otherwise exit.
+/// Keeps the first error, at which LLVM would otherwise exit, and the sizes of
+/// frames, which it gives as warnings.
 struct ErrorKeeper : llvm::DiagnosticHandler {
   bool handleDiagnostics(const llvm::DiagnosticInfo &info) override {
+    if (const auto *frame = dyn_cast<llvm::DiagnosticInfoStackSize>(&info);
+        frame && frames) {
+      (*frames)[&frame->getFunction()] = frame->getStackSize();
+      return true;
+    }
     if (info.getSeverity() != llvm::DS_Error)
       return false;
     if (message.empty()) {
@@ -143,12 +149,15 @@ struct ErrorKeeper : llvm::DiagnosticHandler {
     return true;
   }
   std::string message;
+  FrameSizes *frames = nullptr;
 };
 } // namespace
 
 static Error generate(llvm::Module &module, llvm::TargetMachine &machine,
-                      llvm::raw_pwrite_stream &stream, bool assembly) {
+                      llvm::raw_pwrite_stream &stream, bool assembly,
+                      FrameSizes *frames) {
   auto handler = std::make_unique<ErrorKeeper>();
+  handler->frames = frames;
   const std::string &message = handler->message;
   module.getContext().setDiagnosticHandler(std::move(handler));
   const std::string &triple = machine.getTargetTriple().str();
@@ -168,10 +177,12 @@ static Error generate(llvm::Module &module, llvm::TargetMachine &machine,
 /// object directly, but its assembler gives them their own section.
 static Error generateByWayOfText(llvm::Module &module,
                                  llvm::TargetMachine &machine,
-                                 llvm::raw_pwrite_stream &stream) {
+                                 llvm::raw_pwrite_stream &stream,
+                                 FrameSizes *frames) {
   SmallString<0> text;
   llvm::raw_svector_ostream textStream(text);
-  if (Error error = generate(module, machine, textStream, /*assembly=*/true))
+  if (Error error =
+          generate(module, machine, textStream, /*assembly=*/true, frames))
     return error;
   llvm::Module holder(module.getName(), module.getContext());
   holder.setTargetTriple(module.getTargetTriple());
@@ -179,7 +190,7 @@ static Error generateByWayOfText(llvm::Module &module,
   // The assembler does not align that section by itself.
   holder.setModuleInlineAsm(".section .literal,\"ax\"\n.p2align 2\n.text\n");
   holder.appendModuleInlineAsm(text);
-  return generate(holder, machine, stream, /*assembly=*/false);
+  return generate(holder, machine, stream, /*assembly=*/false, frames);
 }
 
 /// Optimizing the machine code of a function that only starts the layers of a
@@ -195,7 +206,8 @@ static bool isLongListOfCalls(llvm::Function &function) {
 }
 
 Error quant_ops::emitCode(llvm::Module &module, const cpu::Machine &machine,
-                          llvm::raw_pwrite_stream &stream, bool assembly) {
+                          llvm::raw_pwrite_stream &stream, bool assembly,
+                          FrameSizes *frames) {
   std::unique_ptr<llvm::TargetMachine> llvmMachine =
       machine.createTargetMachine();
   const llvm::Triple &triple = llvmMachine->getTargetTriple();
@@ -211,11 +223,13 @@ Error quant_ops::emitCode(llvm::Module &module, const cpu::Machine &machine,
       function.addFnAttr(llvm::Attribute::NoInline);
       function.addFnAttr(llvm::Attribute::OptimizeNone);
     }
+    if (frames)
+      function.addFnAttr("warn-stack-size", "0");
     // Windows walks the stack by these tables even where nothing throws.
     if (triple.isOSWindows() || triple.isUEFI())
       function.setUWTableKind(llvm::UWTableKind::Default);
   }
   if (triple.getArch() == llvm::Triple::xtensa && !assembly)
-    return generateByWayOfText(module, *llvmMachine, stream);
-  return generate(module, *llvmMachine, stream, assembly);
+    return generateByWayOfText(module, *llvmMachine, stream, frames);
+  return generate(module, *llvmMachine, stream, assembly, frames);
 }

@@ -1,4 +1,4 @@
-"""Stands in for quant-run on AArch64, Arm or i686: compiles the program, and runs it in QEMU."""
+"""Stands in for quant-run on another processor: compiles the program, and runs it in QEMU."""
 
 import argparse
 import re
@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
-RUNTIME = Path(__file__).with_name("Inputs") / "linux.c"
+INPUTS = Path(__file__).with_name("Inputs")
+BOARD = Path(__file__).resolve().parents[2] / "docs/examples/board"
 DTYPES = {"float": "f4", "double": "f8"}
-# By the start of the triple: the emulator, the type of a size, and flags for the C compiler.
+# By the start of the triple: the emulator or the board, the type of a size, and flags for the C compiler.
 MACHINES = {
     "aarch64": ("qemu-aarch64", np.int64, []),
     "arm": ("qemu-arm", np.int32, []),
     "i686": ("qemu-i386", np.int32, ["-mstackrealign"]),
+    "thumbv7em": ("mps2-an386", np.int32, ["-mcpu=cortex-m4"]),
+    "thumbv8.1m": ("mps3-an547", np.int32, ["-mcpu=cortex-m55"]),
 }
 
 
@@ -34,7 +37,7 @@ def describe(header, name):
 
 
 def write_driver(header, arrays, results, intptr):
-    """Each result goes to standard output as its sizes and then its bytes."""
+    """Each result is written as its sizes and then its bytes."""
     before, arguments, after = [], [], []
     for i, array in enumerate(arrays):
         sizes, element, c_type = describe(header, f"input{i}")
@@ -52,8 +55,23 @@ def write_driver(header, arrays, results, intptr):
         arguments.append(f"&y{i}, s{i}" if None in sizes else f"y{i}")
         after.append(f"emit(s{i}, {len(sizes)} * sizeof(size_t)); emit(y{i}, {size});")
     call = f"if (model_run({', '.join([*arguments, 'malloc(MODEL_WORKSPACE_SIZE)'])})) return 1;"
-    lines = ['#include "model.h"', f'#include "{RUNTIME}"', "int main(void) {", *before, call]
+    lines = ['#include "model.h"', "int main(void) {", *before, call]
     Path("driver.c").write_text("\n".join([*lines, *after, "return 0; }"]))
+
+
+def run_driver(triple, machine, flags):
+    """Returns what it has written."""
+    is_board = triple.startswith("thumb")
+    flags = [*flags, "-include", INPUTS / ("cortex-m.c" if is_board else "linux.c")]
+    if is_board:
+        flags += ["-I", BOARD, "-T", BOARD / "board.ld"]
+    flags += ["-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld", "-o", "driver"]
+    subprocess.run(["clang", f"--target={triple}", *flags, "driver.c", "model.o"], check=True)
+    if not is_board:
+        return subprocess.check_output([machine, "-cpu", "max", "./driver"])
+    flags = ["-M", machine, "-nic", "none", "-display", "none", "-semihosting", "-kernel", "driver"]
+    subprocess.run(["qemu-system-arm", *flags], check=True, timeout=60, stderr=subprocess.DEVNULL)
+    return Path("output.bin").read_bytes()
 
 
 def save_results(header, data, paths, intptr):
@@ -78,17 +96,11 @@ def main():
         parser.add_argument(flag, action="append", default=[])
     options = parser.parse_args()
 
-    emulator, intptr, flags = next(v for k, v in MACHINES.items() if options.triple.startswith(k))
+    machine, intptr, flags = next(v for k, v in MACHINES.items() if options.triple.startswith(k))
     arrays = [np.load(path) for path in options.input]
     header = compile_program(options, arrays)
     write_driver(header, arrays, len(options.output), intptr)
-    flags = [*flags, "-ffreestanding", "-nostdlib", "-static", "-fuse-ld=lld"]
-    subprocess.run(
-        ["clang", f"--target={options.triple}", *flags, "driver.c", "model.o", "-o", "driver"],
-        check=True,
-    )
-    data = subprocess.check_output([emulator, "-cpu", "max", "./driver"])
-    save_results(header, data, options.output, intptr)
+    save_results(header, run_driver(options.triple, machine, flags), options.output, intptr)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def fuzz(name, seconds):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--only", nargs="+", default=["npy", "onnx", "mlir"], metavar="NAME")
+parser.add_argument("--only", nargs="+", default=["npy", "onnx", "tflite", "mlir"], metavar="NAME")
 parser.add_argument("--seconds", type=int, default=600, help="for each fuzzer (600)")
 options = parser.parse_args()
 sys.exit(any([fuzz(name, options.seconds) for name in options.only]))

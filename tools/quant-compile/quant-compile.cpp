@@ -8,6 +8,7 @@
 #include "Driver/Session.h"
 #include "Runtime/CInterface.h"
 #include "Runtime/Compiler.h"
+#include "Runtime/Footprint.h"
 #include "Transforms/Report/Report.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/InitLLVM.h"
@@ -68,7 +69,8 @@ struct Flags {
                                      "first quantize and the last dequantize")};
   ActivationFlags activations{cat};
   cl::opt<bool> report{
-      "report", cat, cl::desc("Print a table of the layers and their kernels")};
+      "report", cat,
+      cl::desc("Print the layers, their kernels, and the memory needed")};
 };
 } // namespace
 
@@ -133,7 +135,7 @@ static void exitWithMessage(void *, const char *reason, bool) {
 }
 
 static Error writeFiles(const Flags &flags, StringRef code, StringRef header,
-                        const Report &report) {
+                        StringRef report) {
   OutputFiles files;
   auto add = [&](StringRef path, StringRef content) {
     return files.add(path, [&](raw_ostream &os) {
@@ -147,10 +149,7 @@ static Error writeFiles(const Flags &flags, StringRef code, StringRef header,
     if (Error error = add(flags.header, header))
       return error;
   if (flags.report)
-    if (Error error = files.add("-", [&](raw_ostream &os) {
-          report.print(os);
-          return Error::success();
-        }))
+    if (Error error = add("-", report))
       return error;
   return files.commit();
 }
@@ -183,7 +182,7 @@ static Error compileToFiles(const Flags &flags, ModuleOp module,
   if (!entry)
     return entry.takeError();
   if (auto kept = (*entry)->read(); kept && kept->sections.size() == 2)
-    return writeFiles(flags, kept->sections[0], kept->sections[1], report);
+    return writeFiles(flags, kept->sections[0], kept->sections[1], "");
 
   Expected<CompiledModule> compiled = compile(module, options);
   if (!compiled)
@@ -191,14 +190,22 @@ static Error compileToFiles(const Flags &flags, ModuleOp module,
   CInterface interface(name, signature, *compiled, flags.table);
   if (Error error = interface.define())
     return error;
-  SmallString<0> code, header;
-  llvm::raw_svector_ostream codeStream(code), headerStream(header);
+  SmallString<0> code, header, tables;
+  llvm::raw_svector_ostream codeStream(code), headerStream(header), os(tables);
+  if (flags.report) {
+    Expected<Footprint> footprint =
+        Footprint::measure(*compiled, options.machine);
+    if (!footprint)
+      return footprint.takeError();
+    report.print(os);
+    footprint->print(os << "\n");
+  }
   if (Error error = emitCode(*compiled->module, options.machine, codeStream,
                              flags.assembly))
     return error;
   interface.printHeader(headerStream, options.machine);
   (*entry)->write({code, header});
-  return writeFiles(flags, code, header, report);
+  return writeFiles(flags, code, header, tables);
 }
 
 static Error run(const Flags &flags) {

@@ -1,4 +1,4 @@
-"""Runs quantized ONNX and MLIR models on the CPU, and quant-ops' passes on MLIR text."""
+"""Runs quantized ONNX, TFLite and MLIR models on the CPU, and quant-ops' passes on MLIR text."""
 
 import operator
 import os
@@ -98,7 +98,7 @@ class Session:
         *,
         cache: str | os.PathLike[str] | None = None,
     ) -> None:
-        """Compiles an ONNX or MLIR file, or takes the compile from the folder `cache`."""
+        """Compiles an ONNX, TFLite or MLIR file, or takes the compile from the folder `cache`."""
         threads = operator.index(threads)
         if not 0 <= threads < 2**32:
             raise Error(f"threads ({threads}) must be from 1 to 1024")

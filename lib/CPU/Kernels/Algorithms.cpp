@@ -60,7 +60,9 @@ KernelPlan cpu::choosePlan(const CostModel &model, Location loc) {
   }
   candidates.append(planWinograd(model));
   if (suitsChannelwise(model.problem, model.target) && !model.problem.blockSize)
-    candidates.push_back(planChannelwise(model, instruction));
+    for (const Instruction *shape : getShapes(model, instruction))
+      if (shape->n == model.target.lanes)
+        candidates.push_back(planChannelwise(model, *shape));
   const KernelPlan &best =
       *llvm::min_element(candidates, [](const auto &x, const auto &y) {
         return x.cycles < y.cycles;

@@ -93,7 +93,7 @@ static double getTilePenalty(const Instruction &instruction, int64_t rows,
 
 bool CostModel::isShallow(const Target &target, const Instruction &instruction,
                           int64_t depth) {
-  return target.hasVectors && depth / instruction.k <= kMaxShallowSteps;
+  return target.hasCaches && depth / instruction.k <= kMaxShallowSteps;
 }
 
 void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
@@ -107,18 +107,20 @@ void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
   if (hasTotals && target.tileVectorsWithTotals && 2 * count > target.tileRows)
     widest = target.tileVectorsWithTotals;
   int64_t registers = target.tileRows * widest;
+  // A row of the tile fills whole vectors. So do the sums of M rows only if
+  // there are M times as many.
+  int64_t step = instruction.m * target.lanes / instruction.getLanes();
+  widest = std::max(widest, step);
   // A wide tile has registers to spare for one more vector of weights.
-  if (widest >= kFewRowsVectors)
+  if (widest >= kFewRowsVectors && target.hasCaches)
     ++widest;
   if (!problem.blockSize && isShallow(target, instruction, depth))
     registers = registers * kShallowPercent / 100;
-  if (count <= kFewRows && target.hasVectors && needed >= 2 * kFewRowsVectors)
+  if (count <= kFewRows && target.hasCaches && needed >= 2 * kFewRowsVectors)
     widest = kFewRowsVectors;
 
   double least = INFINITY;
-  // The sums of M rows fill whole vectors only if there are M times as many.
-  for (int64_t vectors = widest / instruction.m * instruction.m; vectors > 0;
-       vectors -= instruction.m) {
+  for (int64_t vectors = widest / step * step; vectors > 0; vectors -= step) {
     // Tiles of equal height leave no last one too low to hide latency.
     int64_t limit = std::min(registers / vectors * instruction.m, kMaxTileRows);
     int64_t tallest = splitEvenly(std::max<int64_t>(count, 1), limit);
@@ -145,7 +147,7 @@ void CostModel::chooseTasks(KernelPlan &plan, int64_t count, int64_t rowBytes,
   plan.chunkColumns =
       roundUp(std::min(chunkColumns, columns), plan.getTileColumns());
   int64_t maxTiles = std::clamp<int64_t>(getInputBudget() / (rowBytes * height),
-                                         target.hasVectors ? minTiles : 1,
+                                         target.hasCaches ? minTiles : 1,
                                          std::max(minTiles, kMaxTaskTiles));
   auto [taskRows, taskColumns] =
       TaskLimits{matrices, columns,  plan.chunkColumns,
@@ -173,23 +175,27 @@ Cycles CostModel::getCycles(const KernelPlan &plan, int64_t count,
 }
 
 double CostModel::getCopyCycles(int64_t bytes) const {
-  return kCopyStartCycles + kCopyVectorCycles * static_cast<double>(ceilDiv(
-                                                    bytes, 4 * target.lanes));
+  return kCopyStartCycles +
+         kCopyVectorCycles * static_cast<double>(ceilDiv(
+                                 bytes, target.copyBytes ? target.copyBytes
+                                                         : 4 * target.lanes));
 }
 
 bool CostModel::isWorthPrefetching(Cycles cycles) const {
-  return target.hasVectors &&
+  return target.hasCaches &&
          cycles.memory * kWeightBytesPerCycle >= kMinPrefetchBytes &&
          kPrefetchCostRatio * cycles.memory > cycles.arithmetic;
 }
 
 bool CostModel::hasDistantInput() const {
-  return target.hasVectors &&
+  return target.hasCaches &&
          rows * matrices * problem.depth >=
              target.l2Bytes / llvm::product_of(problem.strides);
 }
 
 int64_t CostModel::padRow(int64_t count, Type element) const {
+  if (!target.hasCaches)
+    return count;
   int64_t perLine = 8 * target.cacheLineBytes / element.getIntOrFloatBitWidth();
   return (ceilDiv(count, perLine) | 1) * perLine;
 }

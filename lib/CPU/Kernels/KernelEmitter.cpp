@@ -88,15 +88,14 @@ Value KernelEmitter::loadPadded(ArrayRef<Index> place, Index offset,
 void KernelEmitter::copyInput(Index from, const Buffer &to, Index offset,
                               int64_t count) {
   Index stride = input.strides.back();
-  int64_t lanes = instruction.n * instruction.k;
   b.forOverlappingVectors(
-      count, b.target.hasVectors ? lanes : 1, [&](Index i, int64_t width) {
+      count, b.target.getCopyLanes(instruction), [&](Index i, int64_t width) {
         to.store(loadInput(from + i * stride, width, stride), offset + i);
       });
 }
 
 void KernelEmitter::fillPadding(const Buffer &to, Index offset, Index count) {
-  int64_t lanes = instruction.n * instruction.k;
+  int64_t lanes = b.target.getCopyLanes(instruction);
   auto fill = [&](Index i, int64_t width) {
     to.store(b.splat(padding, width), offset + i);
   };
@@ -104,6 +103,28 @@ void KernelEmitter::fillPadding(const Buffer &to, Index offset, Index count) {
     b.forOverlappingVectors(*count.getStatic(), lanes, fill);
   else
     b.forVectors(count, lanes, fill);
+}
+
+void KernelEmitter::copyRun(const Buffer &to, Index offset,
+                            ArrayRef<Index> first, int64_t positions,
+                            int64_t spacing, int64_t count) {
+  auto locate = [&](Index x) {
+    return (x - first[2]).max(0).ceilDiv(spacing).min(positions);
+  };
+  Index begin = locate(0), end = locate(input.sizes[2]);
+  Index from = input.at(first), step = input.strides[2] * spacing;
+  auto pad = [&](Index start, Index stop) {
+    b.forRange(start, stop, 1,
+               [&](Index i) { fillPadding(to, offset + i * count, count); });
+  };
+  auto copy = [&] {
+    pad(0, begin);
+    b.forRange(begin, end, 1, [&](Index i) {
+      copyInput(from + i * step, to, offset + i * count, count);
+    });
+    pad(end, positions);
+  };
+  b.ifBelow(first[1], input.sizes[1], copy, [&] { pad(0, positions); });
 }
 
 void KernelEmitter::copyTaps(const SlidingWindow &window,

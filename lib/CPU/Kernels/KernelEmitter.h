@@ -43,6 +43,11 @@ public:
   /// Writes `count` elements that stand for real zero.
   void fillPadding(const Buffer &to, Index offset, Index count);
 
+  /// Writes `count` channels of `positions` that are `spacing` apart in a row
+  /// of an image, from `first` on. Those outside the input get padding.
+  void copyRun(const Buffer &to, Index offset, ArrayRef<Index> first,
+               int64_t positions, int64_t spacing, int64_t count);
+
   /// Writes the window at `position` (an image and a window of it) to `to`,
   /// with `tapStride` elements for each tap, from `firstChannel` on.
   void copyWindow(const SlidingWindow &window, ArrayRef<Index> position,

@@ -24,7 +24,11 @@ Microkernel::Microkernel(KernelEmitter &kernel, const Buffer &input,
 
 /// Loads the K elements for one instruction into every lane.
 Value Microkernel::broadcastInput(Index offset) {
-  Value word = b.reinterpret(input.load(offset, instruction.k), kernel.sumType);
+  Value elements = input.load(offset, instruction.k);
+  if (lanes == 1)
+    return elements;
+  Value word = b.reinterpret(elements, instruction.k == 1 ? kernel.operandType
+                                                          : kernel.sumType);
   return b.reinterpret(b.splat(vector::ExtractOp::create(b, word, 0), lanes),
                        kernel.operandType);
 }

@@ -2,6 +2,7 @@
 
 #include "CPU/Target/Target.h"
 
+#include "CPU/Target/Descriptions.h"
 #include "CPU/Target/Intrinsics.h"
 #include "Numerics/Scalars.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -146,9 +147,7 @@ static Instruction getPmaddubsw(StringRef intrinsic, StringRef pmaddwd,
 // Targets
 //===----------------------------------------------------------------------===//
 
-/// Gives `target` its instructions, with a sum in each lane. Arithmetic on i32
-/// and f32 follows them, at half the rate of the last, which works on i16.
-static Target withInstructions(Target target, ArrayRef<Instruction> own) {
+Target cpu::withInstructions(Target target, ArrayRef<Instruction> own) {
   Instruction integer;
   integer.name = "mla.i32";
   integer.productsPerCycle = own.back().productsPerCycle / 2;
@@ -284,15 +283,21 @@ static Target getNeonI8MM() {
   return target;
 }
 
-static Target getPortable() {
+Target cpu::getScalarCore() {
   Target target;
-  target.name = "portable";
-  target.hasVectors = target.hasFusedMultiplyAdd = false;
+  target.hasVectors = target.hasCaches = target.hasFusedMultiplyAdd = false;
   target.lanes = 2;
   target.tileRows = 2;
   target.tileVectors = 1;
   target.l1Bytes = 1 << 10;
   target.l2Bytes = 0;
+  target.copyBytes = 1;
+  return target;
+}
+
+static Target getPortable() {
+  Target target = getScalarCore();
+  target.name = "portable";
   return withInstructions(target, getMlaI16(/*rate=*/0.5));
 }
 
@@ -308,6 +313,8 @@ static ArrayRef<Target> getTargets() {
                                    getNeonI8MM(),
                                    getNeon(/*hasDot=*/true),
                                    getNeon(/*hasDot=*/false),
+                                   getHelium(),
+                                   getArmDSP(),
                                    getPortable()};
   return targets;
 }

@@ -71,6 +71,13 @@ struct Target {
   const Instruction *findInstruction(Type operandType,
                                      int64_t weightMagnitude = 0) const;
 
+  /// The operands of `instruction` that a copy takes at a time.
+  int64_t getCopyLanes(const Instruction &instruction) const {
+    if (!copyBytes)
+      return instruction.n * instruction.k;
+    return std::max<int64_t>(8 * copyBytes / instruction.operandWidth, 1);
+  }
+
   StringRef name;
   /// The LLVM features that it needs.
   SmallVector<StringRef> features;
@@ -79,8 +86,13 @@ struct Target {
   /// Those of other shapes, which need weights that the kernel does not decode.
   SmallVector<Instruction, 0> shapedInstructions;
   bool hasVectors = true, hasFusedMultiplyAdd = true;
+  /// A processor without them is a microcontroller, with few registers and
+  /// little memory for code and scratch.
+  bool hasCaches = true;
   /// The 32-bit lanes of a vector register.
   int64_t lanes = 0;
+  /// The bytes that a copy takes at a time, or 0 for an instruction's operand.
+  int64_t copyBytes = 0;
   /// The register tile: its rows, and the most vectors of sums in each.
   int64_t tileRows = 0, tileVectors = 0;
   /// The vectors in each row if each also has a total, to which the sums of its
@@ -99,6 +111,9 @@ struct Target {
   /// One that takes indices between the halves of a table, each a vector of
   /// bytes.
   StringRef permuteBytes;
+  /// Intrinsics for the steps of a rescale on i32. The shift is to the left,
+  /// and has flags for saturating, for rounding and for unsigned operands.
+  StringRef multiplyHigh, multiplyHighRounding, shiftRounding;
 };
 
 } // namespace mlir::quant_ops::cpu

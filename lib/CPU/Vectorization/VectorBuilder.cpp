@@ -367,7 +367,7 @@ Value Buffer::load(Index offset, int64_t lanes, Index stride) const {
   constexpr int64_t kMaxShuffledStride = 4;
   if (int64_t step = stride.getStatic().value_or(0);
       step > 1 && step <= kMaxShuffledStride && lanes >= b->target.lanes &&
-      b->target.hasVectors && isContiguous(lanes, 1)) {
+      b->target.hasCaches && isContiguous(lanes, 1)) {
     // The last load stops at the last element, so it starts early.
     int64_t last = (lanes - 1) * (step - 1);
     auto parts = llvm::map_to_vector(llvm::seq(step), [&](int64_t i) {

@@ -85,9 +85,11 @@ public:
   Value multiplyAdd(Value sums, Value lhs, Value rhs);
 
   /// The lanes that element-wise code works on at a time. Four registers of
-  /// i32 narrow to one of bytes.
+  /// i32 narrow to one of bytes, but a microcontroller has too few for that.
   int64_t getWideLanes() const {
-    return target.hasVectors ? 4 * target.lanes : 1;
+    if (!target.hasVectors)
+      return 1;
+    return target.hasCaches ? 4 * target.lanes : target.lanes;
   }
 
   const Target &target;

@@ -52,6 +52,10 @@ private:
   std::optional<int64_t> getStepOfResult(Operation &op) const;
   void widenLoad(Value result, Value memref, ValueRange indices);
   Value narrow(arith::TruncIOp op);
+  /// These return null unless the target has an instruction for `op`.
+  Value widenFixedPoint(Operation &op);
+  Value widenMultiplyHigh(arith::TruncIOp op);
+  Value widenRoundingShift(arith::ShRSIOp op);
   void widen(Operation &op);
 
   VectorBuilder &b;

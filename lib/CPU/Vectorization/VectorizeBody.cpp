@@ -162,6 +162,8 @@ void BodyVectorizer::widen(Operation &op) {
   if (auto trunc = dyn_cast<arith::TruncIOp>(op);
       trunc && isPacked(trunc, b.target))
     return bind(trunc, narrow(trunc));
+  if (Value result = widenFixedPoint(op))
+    return bind(op.getResult(0), result);
   // LLVM would round in an instruction of its own, before it converts.
   if (auto convert = dyn_cast<arith::FPToSIOp>(op);
       convert && convert.getType().isInteger(32) && !b.target.packToI16.empty())

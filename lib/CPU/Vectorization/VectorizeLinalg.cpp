@@ -170,7 +170,7 @@ double LinalgVectorizer::getCost(const Loop &loop) const {
 bool LinalgVectorizer::chooseTransposeTile() {
   Block *body = op.getBlock();
   Type element = body->getArgument(0).getType();
-  if (!b.target.hasVectors || buffers.size() != 2 || !buffers[0] ||
+  if (!b.target.hasCaches || buffers.size() != 2 || !buffers[0] ||
       !reductions.empty() || body->getOperations().size() != 1 ||
       body->getTerminator()->getOperand(0) != body->getArgument(0) ||
       !(element.isInteger(8) || element.isInteger(16) ||

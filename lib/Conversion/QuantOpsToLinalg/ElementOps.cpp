@@ -113,15 +113,10 @@ public:
   Value lowerInFixedPoint(RequantizeOp op);
 
 private:
-  /// The ratio as `multiplier * 2^-shift`. Both are parameters.
-  struct FixedPoint {
-    Value multiplier, shift;
-    bool shiftIsInRange;
-  };
-
-  FixedPoint buildConstants(ArrayRef<int32_t> multipliers,
-                            ArrayRef<int32_t> shifts);
-  FixedPoint deriveFromScales();
+  Value buildParameter(ArrayRef<int32_t> values);
+  bool fitsWords(ArrayRef<int32_t> shifts) const;
+  Value lowerInWords(ArrayRef<int32_t> multipliers, ArrayRef<int32_t> shifts,
+                     bool roundsTwice);
 
   ImplicitLocOpBuilder &b;
   const Operand &input;
@@ -162,50 +157,78 @@ Value Requantizer::lowerInFloat() {
   return mapWithParameters(b, input.storage, finer.getIndexMap(), requantize);
 }
 
-Requantizer::FixedPoint
-Requantizer::buildConstants(ArrayRef<int32_t> multipliers,
-                            ArrayRef<int32_t> shifts) {
+Value Requantizer::buildParameter(ArrayRef<int32_t> values) {
   SmallVector<int64_t> shape;
-  if (multipliers.size() != 1)
+  if (values.size() != 1)
     shape = finer.getParameterShape();
-  return {createParameter(b, shape, b.getI32Type(), multipliers),
-          createParameter(b, shape, b.getI32Type(), shifts),
-          llvm::all_of(shifts, [](int32_t shift) {
-            return shift >= Multiplier::kMinShift &&
-                   shift <= Multiplier::kMaxShift;
-          })};
+  return createParameter(b, shape, b.getI32Type(), values);
 }
 
-Requantizer::FixedPoint Requantizer::deriveFromScales() {
-  if (scales.empty()) {
-    auto derive = [&](auto create) {
-      return mapElements(b, {input.scale, scale}, [&](ValueRange s) {
-        return create(b, createScaleRatioF64(b, s[0], s[1]));
-      });
-    };
-    return {derive(createMultiplier), derive(createShift),
-            /*shiftIsInRange=*/false};
-  }
-  SmallVector<int32_t> multipliers, shifts;
-  for (auto [from, to] : scales) {
-    Multiplier ratio(double(from) / double(to));
-    multipliers.push_back(static_cast<int32_t>(ratio.multiplier));
-    shifts.push_back(static_cast<int32_t>(ratio.shift));
-  }
-  return buildConstants(multipliers, shifts);
+/// Whether nothing but the product needs more than 32 bits. A shift that is
+/// under 32 moves the input to the left first, which needs room.
+bool Requantizer::fitsWords(ArrayRef<int32_t> shifts) const {
+  int32_t least = *llvm::min_element(shifts);
+  auto width = static_cast<int32_t>(input.getCentredType().getWidth());
+  return range.hasSmallZeroPoint && llvm::isInt<32>(range.max) && width <= 32 &&
+         (least >= 32 || (llvm::all_equal(shifts) && least >= width));
+}
+
+Value Requantizer::lowerInWords(ArrayRef<int32_t> multipliers,
+                                ArrayRef<int32_t> shifts, bool roundsTwice) {
+  bool shiftsRight = shifts[0] >= 32;
+  Value multiplier = buildParameter(multipliers);
+  Value count = buildParameter(llvm::map_to_vector(shifts, [&](int32_t shift) {
+    return shiftsRight ? shift - 32 : 31 - shift;
+  }));
+  // After a ReLU it does not matter how negative steps are rounded.
+  std::optional<int64_t> z = zeroPoint ? getConstantIntValue(zeroPoint) : 0;
+  bool tiesAway = roundsTwice && (!z || range.min < *z);
+  auto requantize = [&](Value code, ReadParameterFn read) {
+    Value steps = input.centre(b, code, read(input.zeroPoint), b.getI32Type());
+    if (!shiftsRight)
+      steps = b.createOrFold<arith::ShLIOp>(steps, read(count));
+    steps =
+        multiplyHigh(b, steps, read(multiplier), roundsTwice || !shiftsRight);
+    if (shiftsRight)
+      steps = roundingShift(b, steps, read(count), tiesAway);
+    return clampToCode(b, steps, read(zeroPoint), range);
+  };
+  return mapWithParameters(b, input.storage, finer.getIndexMap(), requantize);
 }
 
 Value Requantizer::lowerInFixedPoint(RequantizeOp op) {
-  FixedPoint ratio = op.getMultiplier()
-                         ? buildConstants(*op.getMultiplier(), *op.getShift())
-                         : deriveFromScales();
+  bool roundsTwice = op.getRounding() == Rounding::Double;
+  SmallVector<int32_t> multipliers, shifts;
+  if (op.getMultiplier()) {
+    multipliers.assign(*op.getMultiplier());
+    shifts.assign(*op.getShift());
+  } else {
+    for (auto [from, to] : scales) {
+      Multiplier ratio = Multiplier(double(from) / double(to)).flushed();
+      multipliers.push_back(static_cast<int32_t>(ratio.multiplier));
+      shifts.push_back(static_cast<int32_t>(ratio.shift));
+    }
+  }
+  bool isKnown = !shifts.empty();
+  if (isKnown && fitsWords(shifts))
+    return lowerInWords(multipliers, shifts, roundsTwice);
+
+  auto derive = [&](auto create) {
+    return mapElements(b, {input.scale, scale}, [&](ValueRange s) {
+      return create(b, createScaleRatioF64(b, s[0], s[1]));
+    });
+  };
+  Value multiplier =
+      isKnown ? buildParameter(multipliers) : derive(createMultiplier);
+  Value shift = isKnown ? buildParameter(shifts) : derive(createShift);
+  bool shiftIsInRange =
+      isKnown && *llvm::min_element(shifts) >= Multiplier::kMinShift;
   auto requantize = [&](Value code, ReadParameterFn read) {
     Value difference =
         input.centre(b, code, read(input.zeroPoint), b.getI64Type());
-    Value m = read(ratio.multiplier), n = read(ratio.shift);
-    Value steps = applyMultiplier(b, difference, m, n,
-                                  op.getRounding() == Rounding::Double,
-                                  ratio.shiftIsInRange);
+    Value m = read(multiplier), n = read(shift);
+    Value steps =
+        applyMultiplier(b, difference, m, n, roundsTwice, shiftIsInRange);
     return clampToCode(b, steps, read(zeroPoint), range);
   };
   return mapWithParameters(b, input.storage, finer.getIndexMap(), requantize);

@@ -24,8 +24,10 @@ static const OpImporter *findImporter(schema::OpCode code) {
   return nullptr;
 }
 
+/// The converter names a tensor by a list of all the ops that it has fused.
 static StringRef getLayerName(const Operator &op) {
-  return op.outputs.empty() ? op.name : op.outputs[0]->name;
+  return op.outputs.empty() ? StringRef(op.name)
+                            : StringRef(op.outputs[0]->name).split(';').first;
 }
 
 static Error checkSupport(const Model &model) {

@@ -140,7 +140,11 @@ void ChannelwiseEmitter::fillPlanes(const Task &task) {
   Index left = task.left * op.getStrides()[1] + op.getStart()[1];
   b.forEach(layout.planes, [&](Index plane) {
     Index y = top + plane * (layout.tapRows * layout.rowDistance);
-    if (isDense)
+    if (!b.target.hasCaches && layout.taps == 1)
+      copyRun(planes, locate(task, plane, 0),
+              {task.image, y, left, task.firstGroup * depth}, positions,
+              layout.spacing, sliceDepth);
+    else if (isDense)
       copyRows(task, plane, y, left);
     else
       copyPositions(task, plane, y, left);

@@ -26,7 +26,7 @@ KernelPlan cpu::planGemm(const CostModel &model,
                                               problem.weightType.isInteger(8));
   bool predecodes = needsDecoding &&
                     model.rows > CostModel::kMaxRowsWhileDecoding &&
-                    target.hasVectors;
+                    target.hasCaches;
   plan.setBlockSize(problem.blockSize);
   plan.setPartialSize(problem.partialSize);
   plan.setPredecode(predecodes);
@@ -51,8 +51,7 @@ KernelPlan cpu::planGemm(const CostModel &model,
   if (plan.getUnmasked() || problem.hasOffsets ||
       (problem.blockSize && instruction.multipliesBytes()))
     rowSize += instruction.k * depth / problem.blockSize;
-  if (target.hasVectors)
-    rowSize = model.padRow(rowSize, operand);
+  rowSize = model.padRow(rowSize, operand);
   model.chooseTile(plan, model.rows, depth);
   model.chooseTasks(plan, model.rows, rowSize * operandBytes,
                     std::min(kChunkVectors * target.lanes, kMaxChunkColumns),

@@ -69,7 +69,7 @@ SmallVector<KernelPlan, 2> cpu::planWinograd(const CostModel &model) {
   SmallVector<KernelPlan, 2> plans;
   // A microcontroller has no room for the larger weights.
   for (const WinogradVariant &variant : kWinogradVariants)
-    if (model.target.hasVectors && isExact(variant, model.problem))
+    if (model.target.hasCaches && isExact(variant, model.problem))
       plans.push_back(planVariant(model, variant));
   return plans;
 }

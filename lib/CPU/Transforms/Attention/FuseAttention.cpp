@@ -187,7 +187,7 @@ struct FuseAttention : cpu::impl::FuseAttentionPassBase<FuseAttention> {
     if (!chosen)
       return signalPassFailure();
     // Without vectors, integer products are much faster than floats.
-    if (chosen->hasVectors && failed(widenAttention(getOperation())))
+    if (chosen->hasCaches && failed(widenAttention(getOperation())))
       return signalPassFailure();
     bool hasFused = false;
     getOperation().walk([&](MatmulOp op) {

@@ -132,8 +132,14 @@ static Tensor quantizeFloats(Node &n) {
     };
     Value steps = replaceNaNWithZero(
         b, b.op<arith::DivFOp>(x[0], constant(n.target.scale)));
-    steps = b.op<arith::MinNumFOp>(
-        b.op<arith::MaxNumFOp>(steps, constant(-0x1p28)), constant(0x1p28));
+    // A Cortex-M4 would call the C library for a minimum or a maximum.
+    for (auto [bound, isInside] :
+         {std::pair(-0x1p28, arith::CmpFPredicate::OGT),
+          std::pair(0x1p28, arith::CmpFPredicate::OLT)}) {
+      Value limit = constant(bound);
+      steps = b.op<arith::SelectOp>(b.op<arith::CmpFOp>(isInside, steps, limit),
+                                    steps, limit);
+    }
     // Truncating twice the steps keeps their half, and needs no library.
     Word halves(b, b.op<arith::FPToSIOp>(b.getI32Type(),
                                          b.op<arith::AddFOp>(steps, steps)));

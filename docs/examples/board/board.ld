@@ -1,10 +1,13 @@
+/* The memory that mps2-an385, mps2-an386 and mps3-an547 all have. The last has
+   little at address 0, so the weights are in RAM, where QEMU loads them. */
 MEMORY {
-  flash (rx) : ORIGIN = 0x00000000, LENGTH = 256K
-  ram (rw) : ORIGIN = 0x20000000, LENGTH = 64K
+  flash (rx) : ORIGIN = 0x00000000, LENGTH = 512K
+  ram (rw) : ORIGIN = 0x21000000, LENGTH = 4M
 }
 
 SECTIONS {
-  .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > flash
+  .text : { KEEP(*(.vectors)) *(.text*) } > flash
+  .rodata : { *(.rodata*) } > ram
   .bss (NOLOAD) : { *(.bss*) } > ram
   /DISCARD/ : { *(.ARM.exidx*) }
 }
