@@ -118,6 +118,8 @@ void CostModel::chooseTile(KernelPlan &plan, int64_t count, int64_t depth,
     registers = registers * kShallowPercent / 100;
   if (count <= kFewRows && target.hasCaches && needed >= 2 * kFewRowsVectors)
     widest = kFewRowsVectors;
+  if (count == 1 && !target.hasCaches)
+    widest = std::max(widest, registers);
 
   double least = INFINITY;
   for (int64_t vectors = widest / step * step; vectors > 0; vectors -= step) {

@@ -140,10 +140,11 @@ SmallVector<Value> Microkernel::sumPart(const Tile &tile, Index block,
     shortLoads = std::gcd(std::gcd(loads, perPart), op.getShortSteps() / steps);
 
   // The loop's own instructions would hold back a small tile, so it is unrolled
-  // up to this many that multiply.
-  constexpr int64_t kMaxBody = 12;
+  // up to this many that multiply. On a scalar core that takes much code, which
+  // pays less the fewer rows there are.
+  int64_t maxBody = b.target.hasVectors ? 12 : 4 * tile.rows;
   int64_t unroll =
-      std::max<int64_t>(kMaxBody / (tile.rows * vectors * steps), 1);
+      std::max<int64_t>(maxBody / (tile.rows * vectors * steps), 1);
   while (std::gcd(std::gcd(loads / runs, perPart), shortLoads) % unroll)
     --unroll;
   Tile run = tile;

@@ -19,7 +19,8 @@ void SlidingWindow::padSame(unsigned axis, int64_t size, bool moreAtEnd) {
   spreadPadding(axis, std::max<int64_t>(covered - size, 0), moreAtEnd);
 }
 
-/// Reduces each window of `x` with `fn`, padding with its `identity`.
+/// Reduces each window of `x` with `fn`, padding with its `identity`. That may
+/// be a wider integer, and each tap is then extended as it is read.
 template <typename NamedOp>
 static Tensor pool(LayerBuilder &b, Tensor x, const SlidingWindow &window,
                    Value identity, function_ref<Value(Value, Value)> fn) {
@@ -36,7 +37,9 @@ static Tensor pool(LayerBuilder &b, Tensor x, const SlidingWindow &window,
     indices.push_back(all.getResult(2 + axis) * window.strides[axis] +
                       all.getResult(2 + rank + axis) * window.dilations[axis]);
   }
-  Value padded = b.pad(x, low, high, identity);
+  Value padded = b.pad(
+      x, low, high,
+      x.isFloat() ? identity : resizeInteger(b, identity, x.scalarType()));
   Value taps = createEmpty(b, toIndices(window.kernel), x.scalarType());
   Value init = b.fill(sizes, identity);
   if (rank == 2 && !x.isUnsigned)
@@ -48,6 +51,8 @@ static Tensor pool(LayerBuilder &b, Tensor x, const SlidingWindow &window,
     Value element = body.read(padded, indices);
     // This operand only gives the inner loops their sizes.
     body.read(taps, all.getMinorSubMap(rank));
+    if (!x.isFloat())
+      element = resizeInteger(b, element, result.getType(), x.isUnsigned);
     return fn(result, element);
   };
   return x.with(buildReduction(b, init, all.getMajorSubMap(2 + rank), update));
@@ -118,13 +123,13 @@ Tensor importer::buildAveragePool(LayerBuilder &b, Tensor x,
                                   const SlidingWindow &window,
                                   CountedTaps counted) {
   Sizes sizes = b.sizes(x);
-  Tensor wide = x.isFloat() ? widenFloats(b, x) : b.cast(x, {b.getI32Type()});
+  Tensor source = x.isFloat() ? widenFloats(b, x) : x;
+  ElementType wide = {x.isFloat() ? source.scalarType() : b.getI32Type()};
   Tensor divisors = buildDivisors(b, ArrayRef(sizes).drop_front(2), window,
-                                  counted, wide.scalarType());
+                                  counted, wide.type);
   Tensor sums = pool<linalg::PoolingNchwSumOp>(
-      b, wide, window, createZero(b, wide.scalarType()),
-      [&](Value lhs, Value rhs) {
-        return b.typed<arith::AddFOp, arith::AddIOp>(wide.element(), lhs, rhs);
+      b, source, window, createZero(b, wide.type), [&](Value lhs, Value rhs) {
+        return b.typed<arith::AddFOp, arith::AddIOp>(wide, lhs, rhs);
       });
   Tensor means = b.map({sums, divisors},
                        [&](ValueRange v) { return divide(b, v[0], v[1]); });

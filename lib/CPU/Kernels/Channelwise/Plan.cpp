@@ -19,6 +19,8 @@ static constexpr int64_t kMinTaskWindows = 3;
 /// What writing a vector of a plane costs, in instructions that multiply, and
 /// what one of those costs if its operand must be shuffled.
 static constexpr double kCopyCost = 2.5, kShuffledCost = 1.5;
+/// The cycles for each element that a scalar core interleaves.
+static constexpr double kScalarInterleaveCycles = 7;
 
 bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
   for (auto [size, stride, dilation] :
@@ -34,12 +36,16 @@ bool cpu::suitsChannelwise(const Problem &problem, const Target &target) {
 /// Returns the least cost of a vector of channels for all the rows of an image,
 /// in instructions that multiply, and the rows of a strip that give it.
 static std::pair<double, int64_t> chooseStrip(const CostModel &model,
-                                              int64_t k) {
+                                              const Instruction &instruction) {
   const Problem &problem = model.problem;
   const Target &target = model.target;
   int64_t height = std::max<int64_t>(estimateSize(problem.rowSizes[1]), 1);
   int64_t limit = std::clamp<int64_t>(
       target.tileRows * target.tileVectors / kMinRowVectors, 1, kMaxStripRows);
+  int64_t k = instruction.k;
+  double interleaveCost = target.hasVectors ? kCopyCost
+                                            : kScalarInterleaveCycles *
+                                                  instruction.productsPerCycle;
   std::pair<double, int64_t> best = {INFINITY, 1};
   for (int64_t rows = 1; rows <= limit; rows *= 2) {
     ChannelwiseLayout layout(problem.window, problem.strides, problem.dilations,
@@ -47,7 +53,7 @@ static std::pair<double, int64_t> chooseStrip(const CostModel &model,
     if (rows > 1 && (layout.planes > kMaxSharedPlanes ||
                      problem.strides[0] % layout.rowDistance))
       break;
-    double cost = kCopyCost *
+    double cost = (layout.taps > 1 ? interleaveCost : kCopyCost) *
                   static_cast<double>(layout.planes * layout.resultStep *
                                       problem.depth * layout.taps) /
                   static_cast<double>(problem.columns * k);
@@ -92,7 +98,7 @@ KernelPlan cpu::planChannelwise(const CostModel &model,
   Type operand = instruction.getOperandType(model.context);
   KernelPlan plan =
       model.createPlan(Algorithm::Channelwise, instruction, operand);
-  auto [cost, rows] = chooseStrip(model, instruction.k);
+  auto [cost, rows] = chooseStrip(model, instruction);
   plan.setTaskRows(rows);
   plan.setPrefetch(model.hasDistantInput());
   chooseTile(model, plan);
