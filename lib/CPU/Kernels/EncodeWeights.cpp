@@ -61,7 +61,8 @@ static void preferBytes(const Product &product, const Target &target,
   // unsigned.
   const Instruction *onBytes = target.findInstruction(
       IntegerType::get(weight.type.getContext(), 8), ceilDiv(largest, 2));
-  if (onBytes && problem.blockSize % onBytes->k == 0) {
+  // The formats decode a whole lane of bytes at a time.
+  if (onBytes && onBytes->k == 4 && problem.blockSize % onBytes->k == 0) {
     problem.instruction = onBytes;
     problem.largestCode = largest;
   }

@@ -178,6 +178,19 @@ void BodyVectorizer::widen(Operation &op) {
     }
   auto operands = llvm::map_to_vector(
       op.getOperands(), [&](Value operand) { return getVector(operand); });
+  // For Helium, LLVM would widen two lanes to i64, which it has no arithmetic
+  // for, and call a library to divide or to convert them.
+  if (count == 2 && !b.target.hasCaches && op.getNumResults() == 1) {
+    auto build = [&](int64_t lane) -> Value {
+      auto scalars = llvm::map_to_vector(operands, [&](Value whole) -> Value {
+        return vector::ExtractOp::create(b, whole, lane);
+      });
+      return clone(b, &op, op.getResultTypes(), scalars)->getResult(0);
+    };
+    auto type = VectorType::get(count, op.getResult(0).getType());
+    return bind(op.getResult(0), vector::FromElementsOp::create(
+                                     b, type, ValueRange{build(0), build(1)}));
+  }
   auto types = llvm::map_to_vector(op.getResultTypes(), [&](Type type) -> Type {
     return VectorType::get(count, type);
   });

@@ -105,7 +105,8 @@ LogicalResult Node::getPadding(size_t number, size_t rank, Shape &low,
 
 FailureOr<int64_t> Node::getAxis(int64_t axis, int64_t rank) const {
   if (axis < -rank || axis >= rank)
-    return error() << "the axis (" << axis << ") must be one of " << rank;
+    return error() << "the axis (" << axis << ") must be from " << -rank
+                   << " to " << rank - 1;
   return axis < 0 ? axis + rank : axis;
 }
 
