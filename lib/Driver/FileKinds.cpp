@@ -39,7 +39,7 @@ static constexpr Format otherFormats[] = {
      "or MLIR"},
     {0, "\x89HDF", "an HDF5 file; export the model to ONNX or MLIR"},
     {0, "\x1F\x8B", "compressed with gzip; unpack it first"},
-    {0, "\177ELF", "an ELF file of machine code, not MLIR or ONNX"},
+    {0, "\177ELF", "an ELF file of machine code, not a model"},
 };
 
 Error quant_ops::checkIsProgram(StringRef content, StringRef path) {
@@ -76,7 +76,7 @@ Error quant_ops::checkIsMlir(llvm::MemoryBufferRef file, StringRef path) {
                                     "quant-translate --import-onnx");
   if (isBinary(content))
     return createStringError(
-        path + ": this is a binary file, not MLIR or ONNX; it " +
-        "starts with the bytes " + llvm::toHex(content.take_front(8)));
+        path + ": this is a binary file, not MLIR, ONNX or TFLite; " +
+        "it starts with the bytes " + llvm::toHex(content.take_front(8)));
   return checkNesting(content, path);
 }

@@ -31,7 +31,7 @@ def tool(text: str, name: str, *flags: str) -> str:
 
 def only_row(report: str) -> dict[str, str]:
     """The cells from the column "products" on."""
-    heading, row, _ = report.splitlines()
+    heading, row, _ = report.split("\n\n")[0].splitlines()
     start = heading.index("products")
     return dict(zip(heading[start:].split(), re.split("  +", row[start:]), strict=True))
 

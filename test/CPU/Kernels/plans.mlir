@@ -60,7 +60,7 @@ func.func @depthwise(%x: !x, %w: !quant_ops.tensor<128x1x3x3xi8, symmetric>) -> 
 
 // CHECK-LABEL: @few_columns
 // AVX2: kernel direct target("avx2") instruction("pmaddwd
-// VNNI: kernel direct target("avx512-vnni") instruction("vpdpbusd.n8")
+// VNNI: kernel direct target("avx512-vnni") instruction("vpdpbusd.n4")
 func.func @few_columns(%x: !x, %w: !few) -> tensor<1x26x26x8xf32> {
   %0 = quant_ops.conv %x, %w {channels_last} : (!x, !few) -> tensor<1x26x26x8xf32>
   return %0 : tensor<1x26x26x8xf32>

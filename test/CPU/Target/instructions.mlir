@@ -10,6 +10,10 @@
 // RUN: %{arm} --cpu=neoverse-n1 | FileCheck %s --check-prefix=DOT
 // RUN: %{arm} --cpu=cortex-a53 | FileCheck %s --check-prefix=NEON
 // RUN: quant-compile %s -S -o - --triple=thumbv7m-none-eabi --cpu=cortex-m3 | FileCheck %s --check-prefix=PORTABLE
+// RUN: quant-compile %s -S -o - %{m4} | FileCheck %s --check-prefix=DSP
+// RUN: quant-compile %s -S -o - --triple=thumbv7em-none-eabihf --cpu=cortex-m7 | FileCheck %s --check-prefix=DSP
+// RUN: quant-compile %s -S -o - %{m55} | FileCheck %s --check-prefix=HELIUM
+// RUN: quant-compile %s -S -o - --triple=thumbv8.1m.main-none-eabihf --cpu=cortex-m85 | FileCheck %s --check-prefix=HELIUM
 // SSE2-COUNT-8: pmaddwd {{.*}}xmm
 // AVX2-COUNT-12: vpmaddwd {{.*}}ymm
 // AVX-VNNI-COUNT-12: {vex} vpdpbusd {{.*}}ymm
@@ -18,6 +22,8 @@
 // I8MM-COUNT-8: smmla v{{[0-9]+}}.4s
 // DOT-COUNT-16: sdot v{{[0-9]+}}.4s
 // NEON-COUNT-16: {{smull|smlal}} v{{[0-9]+}}.4s
+// DSP-COUNT-8: smlad
+// HELIUM-COUNT-4: vmlava.s8
 // PORTABLE-COUNT-4: mla
 !x = !quant_ops.tensor<24x256xui8, symmetric>
 !w = !quant_ops.tensor<256x64xi8, symmetric>

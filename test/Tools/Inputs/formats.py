@@ -19,7 +19,6 @@ def expect(commands, content, message):
 
 
 for content, message in [
-    (b"\x1c\0\0\0TFL3", "a TFLite model"),
     (b"\x14\0\0\0ORTM", "a model in ONNX Runtime's own format"),
     (b"\x1c\0\0\0ET12", "an ExecuTorch program"),
     (b"GGUF\3\0\0\0", "a GGUF file"),
@@ -33,9 +32,12 @@ for content, message in [
 ]:
     expect([*TOOLS, IMPORTER], content + REST, message)
 
+expect(TOOLS[:1], b"\x1c\0\0\0TFL3" + REST, "a TFLite model; convert it with quant-translate")
+expect([IMPORTER], b"\x1c\0\0\0TFL3" + REST, "TFLite, not ONNX")
+
 for content in [pickle.dumps({}), b"\x89PNG\r\n\x1a\n", b"RIFF\0\0\0\0WAVE", b'"<\0\1', REST]:
     start = content[:8].hex().upper()
-    expect(TOOLS, content, f"a binary file, not MLIR or ONNX; it starts with the bytes {start}")
+    expect(TOOLS, content, f"a binary file, not MLIR, ONNX or TFLite; it starts with the bytes {start}")
 
 # Any byte may be in a comment or a string.
 text = b'// \xe9\1\nmodule attributes {a.b = "\xff\1"} {}\0\0'

@@ -14,10 +14,10 @@ from tflite_micro.python.tflite_micro.runtime import Interpreter
 NAMES = {code: name for name, code in vars(schema.BuiltinOperator).items()}
 
 
-def compare(m, runners):
+def compare(m, path, runners):
     """Yields a line for each output that differs."""
-    m.save("model.tflite")
-    oracle = Interpreter.from_file("model.tflite", arena_size=1 << 22)
+    m.save(path)
+    oracle = Interpreter.from_file(path, arena_size=1 << 22)
     for i, x in enumerate(m.inputs):
         array = m.random(x.shape, x.dtype)
         oracle.set_input(array, i)
@@ -26,7 +26,7 @@ def compare(m, runners):
     flags = [f"--input=x{i}.npy" for i in range(len(m.inputs))]
     flags += [f"--output=y{i}.npy" for i in range(len(m.graph.outputs))]
     for runner in runners:
-        subprocess.run([*shlex.split(runner), "model.tflite", *flags], check=True)
+        subprocess.run([*shlex.split(runner), path, *flags], check=True)
         for i, number in enumerate(m.graph.outputs):
             found, wanted = np.load(f"y{i}.npy"), oracle.get_output(i)
             if found.dtype != wanted.dtype or not np.array_equal(found, wanted):
@@ -48,8 +48,9 @@ def main():
     for family, dtype, seed in itertools.product(families, ("int8", "int16"), seeds):
         m = Model([seed, np.dtype(dtype).itemsize])
         family(m, dtype)
-        print(family.__name__, dtype, "with seed", seed, flush=True)
-        for line in compare(m, options.runners):
+        path = f"{family.__name__}-{dtype}-{seed}.tflite"
+        print(path, flush=True)
+        for line in compare(m, path, options.runners):
             print(" ", line)
             failed = True
     sys.exit(failed)

@@ -18,17 +18,19 @@ def slide(sizes, window, strides, dilations, padding):
 def weigh(m, x, shape, axis, output_shape, bias_types, per_channel=True):
     """Returns a weight, a bias that may be left out, and an output whose scale suits them."""
     channels = shape[axis]
-    scales = m.rng.uniform(0.002, 0.02, channels if per_channel else 1).astype(np.float32)
+    # With these the reals keep their size from layer to layer, so a RELU6 leaves many codes.
+    spread = math.sqrt(math.prod(shape) / channels) * 100
+    scales = (m.rng.uniform(0.3, 2, channels if per_channel else 1) / spread).astype(np.float32)
     if per_channel and channels > 2:
         # Training leaves such channels.
         scales[0] = 1e-14
     weight = m.constant(m.random(shape, "int8").clip(-127), scales, axis=axis)
-    spread = math.sqrt(math.prod(shape) / channels) * 150
     bias, dtype = None, m.pick(*bias_types)
     if dtype:
-        values = m.rng.normal(0, spread * 2 ** (8 * np.dtype(x.dtype).itemsize - 3), channels)
+        values = m.rng.normal(0, spread * 2 ** (8 * np.dtype(x.dtype).itemsize - 4), channels)
         bias = m.constant(values.astype(dtype), scales * np.float32(x.scale))
-    return weight, bias, m.tensor(output_shape, x.dtype, x.scale * 0.01 * spread)
+    zero = int(m.rng.integers(-128, 40)) if x.dtype == "int8" else 0
+    return weight, bias, m.tensor(output_shape, x.dtype, x.scale * m.rng.uniform(0.8, 1.2), zero)
 
 
 def convolution(m, x, window, strides, dilations, channels, groups, is_depthwise=False):
