@@ -133,7 +133,7 @@ def measure(path: Path, cases: list[Case], board: Board, folder: Path) -> list[s
     check([row[:-4].tobytes() for row in rows], cases, f"on {board.name}")
     ticks = rows[:, -4:].copy().view(np.uint32).max()
     sizes = re.findall(r"^(?:flash|workspace|stack) +(\d+)", report, re.M)
-    return [f"{ticks * board.instructions_per_tick / 1e6:.2f}", *(f"{int(n):,}" for n in sizes)]
+    return [f"{ticks * board.instructions_per_tick / 1e6:.3f}", *(f"{int(n):,}" for n in sizes)]
 
 
 def main() -> int:
@@ -156,8 +156,8 @@ def main() -> int:
                     figures = measure(path.resolve(), cases, board, Path(folder))
                 cells = [path.stem, f"{path.stat().st_size:,}", board.cpu, *figures]
                 print(f"| {' | '.join(cells)} |", flush=True)
-        except (WrongResult, quant_ops.Error) as error:
-            print(f"error: {path}: {error}", file=sys.stderr)
+        except (WrongResult, quant_ops.Error, RuntimeError) as error:
+            print(f"{path.name} failed:\n{error}", file=sys.stderr)
             return 1
     return 0
 

@@ -81,6 +81,10 @@ static LogicalResult importOperator(LayerBuilder &b, const Operator &op) {
     return n.error() << "the number of outputs (" << op.outputs.size()
                      << ") must be " << results.size();
   for (auto [result, output] : llvm::zip(results, op.outputs)) {
+    if (result.shape().size() == output->shape.size() &&
+        result.size() <= maxElements)
+      for (int64_t axis : output->openAxes)
+        output->shape[axis] = result.size(axis);
     if (result.shape() != ArrayRef(output->shape) ||
         result.element() != output->element)
       return n.error() << "its output is declared as " << output->getTypeName()

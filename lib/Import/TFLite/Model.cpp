@@ -15,10 +15,6 @@ using llvm::Error;
 using llvm::Expected;
 using schema::ElementType;
 
-/// The importer computes tables as large as a tensor, such as a pooling's
-/// counts.
-static constexpr int64_t maxElements = 1 << 26;
-
 template <typename... Values>
 static Error fail(const char *format, Values &&...values) {
   return llvm::createStringError(escapeControls(
@@ -102,6 +98,9 @@ static Error readVariable(const schema::Model &file, StringRef content,
     if (size < 0 || (count *= size) > maxElements)
       return fail("its shape ([{0}]) must be static, with at most {1} elements",
                   llvm::iterator_range(variable.shape), maxElements);
+  for (auto [axis, size] : llvm::enumerate(copyNumbers(tensor.signature())))
+    if (size < 0 && axis < variable.shape.size() && variable.shape[axis] == 1)
+      variable.openAxes.push_back(static_cast<int64_t>(axis));
   if (tensor.sparsity() || tensor.is_variable())
     return fail("it is {0}, which is not supported",
                 tensor.sparsity() ? "sparse" : "a variable");

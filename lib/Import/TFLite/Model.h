@@ -9,6 +9,10 @@
 
 namespace mlir::quant_ops::tflite {
 
+/// The importer computes tables as large as a tensor, such as a pooling's
+/// counts.
+constexpr int64_t maxElements = 1 << 26;
+
 /// One of the graph's tensors.
 struct Variable {
   bool is(schema::ElementType other) const { return type == other; }
@@ -19,6 +23,8 @@ struct Variable {
 
   std::string name;
   importer::Shape shape;
+  /// The axes whose sizes the converter did not know, and wrote as 1.
+  importer::Shape openAxes;
   schema::ElementType type;
   /// Its type is null unless it is one that is supported.
   importer::ElementType element;

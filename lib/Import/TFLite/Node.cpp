@@ -292,8 +292,11 @@ Tensor Node::padWithZero(Tensor tensor, ArrayRef<int64_t> low,
 }
 
 Tensor Node::reshapeToOutput(Tensor tensor) {
-  if (tensor.size() == llvm::product_of(output().shape))
-    return b.reshape(tensor, toIndices(output().shape));
+  Shape shape = output().shape;
+  if (!output().openAxes.empty())
+    shape[output().openAxes[0]] = tensor.size() / llvm::product_of(shape);
+  if (tensor.size() == llvm::product_of(shape))
+    return b.reshape(tensor, toIndices(shape));
   error() << "the output ([" << output().shape
           << "]) must have as many elements as [" << tensor.shape() << "]";
   return {};

@@ -79,7 +79,8 @@ public:
   /// Pads with the output's zero point, if it has one.
   Tensor padWithZero(Tensor tensor, ArrayRef<int64_t> low,
                      ArrayRef<int64_t> high);
-  /// Builds the output from its elements in another shape.
+  /// Builds the output from its elements in another shape. They decide the
+  /// size of its first open axis.
   Tensor reshapeToOutput(Tensor tensor);
 
   LayerBuilder &b;

@@ -2,6 +2,7 @@
 
 #include "Import/TFLite/Node.h"
 
+#include "mlir/Dialect/Traits.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -10,8 +11,24 @@ using namespace mlir::quant_ops::tflite;
 using schema::OpCode;
 using schema::Options;
 
-/// The output's own shape is the one that counts.
-static Tensor importReshape(Node &n) { return n.reshapeToOutput(n.input(0)); }
+/// The output's own shape is the one that counts, unless it leaves a doubt.
+static Tensor importReshape(Node &n) {
+  Variable &output = *n.op.outputs[0];
+  if (n.op.code != OpCode::RESHAPE || !n.has(1) || output.openAxes.size() < 2)
+    return n.reshapeToOutput(n.input(0));
+  FailureOr<Shape> sizes = n.getIntegers(1, output.shape.size());
+  if (failed(sizes))
+    return {};
+  llvm::erase_if(output.openAxes, [&](int64_t axis) {
+    int64_t size = (*sizes)[axis];
+    bool isGiven =
+        size > 0 && size * llvm::product_of(output.shape) <= maxElements;
+    if (isGiven)
+      output.shape[axis] = size;
+    return isGiven;
+  });
+  return n.reshapeToOutput(n.input(0));
+}
 
 static Tensor importShape(Node &n) {
   return n.b.integers(n.input(0).rank(), n.b.getI32Type(), n.input(0).shape());
@@ -184,6 +201,53 @@ static Tensor importGather(Node &n) {
   return n.reshapeToOutput(n.b.take(x, *axis, *positions));
 }
 
+static Tensor importReverse(Node &n) {
+  Tensor x = n.input(0);
+  FailureOr<Shape> axes = n.getIntegers(1);
+  if (failed(axes))
+    return {};
+  for (int64_t entry : *axes) {
+    FailureOr<int64_t> axis = n.getAxis(entry, x.rank());
+    if (failed(axis))
+      return {};
+    Index size = x.size(*axis);
+    x = n.b.take(x, *axis, size, [&](Index i) { return size - 1 - i; });
+  }
+  return x;
+}
+
+static Tensor importBroadcast(Node &n) {
+  Tensor x = n.input(0);
+  const Shape &shape = n.output().shape;
+  Shape common;
+  if (OpTrait::util::getBroadcastedShape(x.shape(), shape, common) &&
+      common == shape)
+    return n.b.broadcast(x, toIndices(shape));
+  n.error() << "the shape [" << x.shape() << "] must broadcast to [" << shape
+            << "]";
+  return {};
+}
+
+/// Keras repeats pixels with this.
+static Tensor importTile(Node &n) {
+  Tensor x = n.input(0);
+  FailureOr<Shape> counts = n.getIntegers(1, x.rank());
+  if (failed(counts))
+    return {};
+  for (int64_t axis : llvm::seq(x.rank())) {
+    int64_t size = x.size(axis), count = (*counts)[axis];
+    if (count < 1 || count * x.size() > maxElements) {
+      n.error() << "the counts ([" << *counts
+                << "]) must be positive, and give at most " << maxElements
+                << " elements";
+      return {};
+    }
+    if (count > 1)
+      x = n.b.take(x, axis, size * count, [&](Index i) { return i % size; });
+  }
+  return x;
+}
+
 //===----------------------------------------------------------------------===//
 // Padding
 //===----------------------------------------------------------------------===//
@@ -229,6 +293,7 @@ static Tensor importMirrorPad(Node &n) {
 
 ArrayRef<OpImporter> tflite::getMovementImporters() {
   static constexpr OpImporter importers[] = {
+      {OpCode::BROADCAST_TO, 1, importBroadcast},
       {OpCode::CONCATENATION, 1, importJoin},
       {OpCode::EXPAND_DIMS, 1, importReshape},
       {OpCode::GATHER, 2, importGather},
@@ -237,12 +302,14 @@ ArrayRef<OpImporter> tflite::getMovementImporters() {
       {OpCode::PAD, 2, importPad},
       {OpCode::PADV2, 2, importPad},
       {OpCode::RESHAPE, 1, importReshape},
+      {OpCode::REVERSE_V2, 2, importReverse},
       {OpCode::SHAPE, 1, importShape},
       {OpCode::SLICE, 3, importSlice},
       {OpCode::SPLIT, 2, importSplit},
       {OpCode::SPLIT_V, 3, importSplit},
       {OpCode::SQUEEZE, 1, importReshape},
       {OpCode::STRIDED_SLICE, 4, importStridedSlice},
+      {OpCode::TILE, 2, importTile},
       {OpCode::TRANSPOSE, 2, importTranspose},
       {OpCode::UNPACK, 1, importSplit}};
   return importers;

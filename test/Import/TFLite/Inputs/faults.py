@@ -155,6 +155,8 @@ def ops():
     single("STRIDED_SLICE", [[0] * 4, IMAGE, [1, 0, 1, 1]])
     single("STRIDED_SLICE", [[0] * 4, [1, 4, 0, 2], [1] * 4])
     single("GATHER", [[1]])
+    single("TILE", [[1, 0, 1, 1]])
+    single("BROADCAST_TO", y=([1, 4, 4, 1], "int8", 1, 0))
     single("PAD", [[0, 0, 0, -1, 0, 0, 0, 0]])
     single("PADV2", [[0] * 8, [1]])
     single("MIRROR_PAD", [[0, 0, 4, 0, 0, 0, 0, 0]])

@@ -195,6 +195,10 @@ def movement(m, dtype):
     masks = {"beginMask": 2, "endMask": 2, "shrinkAxisMask": 1}
     move("STRIDED_SLICE", bounds, zeros[1, ::-1, -2:0:-2, 1:99:3].shape, "StridedSlice", **masks)
 
+    move("REVERSE_V2", [x, c(m.pick([1], [2, 3]))], x.shape, "ReverseV2")
+    row = m.input([4, 1, 8], dtype, x.scale, x.zero)
+    move("BROADCAST_TO", [row, c(x.shape)], x.shape)
+
     ends = [[0, 0], m.sizes(0, 3, 2), m.sizes(0, 3, 2), m.sizes(0, 1, 2)]
     padded = np.pad(zeros, ends).shape
     move("PAD", [x, c(ends)], padded)
