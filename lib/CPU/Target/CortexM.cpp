@@ -111,12 +111,20 @@ static Instruction getVmladava(unsigned width, int64_t k) {
   return vmladava;
 }
 
-Target cpu::getArmDSP() {
+/// There are no caches to fill, so their sizes only bound a kernel's scratch.
+/// With these, that stays near a kilobyte unless a single row needs more.
+static Target getCortexM() {
   Target target = getScalarCore();
+  target.l1Bytes = 2 << 10;
+  target.l2Bytes = 1 << 10;
+  return target;
+}
+
+Target cpu::getArmDSP() {
+  Target target = getCortexM();
   target.name = "arm-dsp";
   target.features = {"mclass", "dsp"};
   target.copyBytes = 4;
-  target.l1Bytes = 2 << 10;
   target = withInstructions(target, {getSmlad(/*width=*/8, /*rate=*/0.8),
                                      getSmlad(/*width=*/16, /*rate=*/0.8)});
   target.shapedInstructions.push_back(getMlaI8(target.lanes, /*rate=*/0.5));
@@ -124,14 +132,13 @@ Target cpu::getArmDSP() {
 }
 
 Target cpu::getHelium() {
-  Target target = getScalarCore();
+  Target target = getCortexM();
   target.name = "helium";
   target.features = {"mve"};
   target.hasVectors = true;
   target.lanes = 4;
   target.copyBytes = 16;
   target.tileVectors = 2;
-  target.l1Bytes = 2 << 10;
   target.multiplyHigh = "llvm.arm.mve.vqdmulh";
   target.multiplyHighRounding = "llvm.arm.mve.vqrdmulh";
   target.shiftRounding = "llvm.arm.mve.vshl.vector";

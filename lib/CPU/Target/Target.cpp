@@ -269,10 +269,21 @@ static Target getNeon(bool hasDot) {
   target.tileRows = 4;
   target.tileVectors = 4;
   target.shuffleBytes = "llvm.aarch64.neon.tbl1";
+  Instruction mla = getMlaI16(/*rate=*/5);
+  mla.architecture = "aarch64";
   if (!hasDot)
-    return withInstructions(target, getMlaI16(/*rate=*/5));
-  return withInstructions(target,
-                          {getSdot(/*rate=*/30), getMlaI16(/*rate=*/5)});
+    return withInstructions(target, mla);
+  return withInstructions(target, {getSdot(/*rate=*/30), mla});
+}
+
+/// 32-bit Arm has the same vectors, but not the shuffle.
+static Target getNeon32() {
+  Target target = getNeon(/*hasDot=*/false);
+  target.name = "neon-32";
+  target.shuffleBytes = {};
+  for (Instruction &instruction : target.instructions)
+    instruction.architecture = {};
+  return target;
 }
 
 static Target getNeonI8MM() {
@@ -313,6 +324,7 @@ static ArrayRef<Target> getTargets() {
                                    getNeonI8MM(),
                                    getNeon(/*hasDot=*/true),
                                    getNeon(/*hasDot=*/false),
+                                   getNeon32(),
                                    getHelium(),
                                    getArmDSP(),
                                    getPortable()};

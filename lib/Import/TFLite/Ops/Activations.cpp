@@ -75,8 +75,9 @@ static Tensor importLeakyRelu(Node &n) {
   return n.map(*x, [&](ArrayRef<Word> v) {
     Word steps = v[0] - x->zeroPoint;
     Word below =
-        rescale(steps, toMultiplier(x->scale * slope / n.target.scale));
-    Word above = rescale(steps, toMultiplier(x->scale / n.target.scale));
+        rescale(steps, toMultiplier(double(x->scale) * slope / n.target.scale));
+    Word above =
+        rescale(steps, toMultiplier(double(x->scale) / n.target.scale));
     return n.toCode(steps.ifBelow(0, below, above));
   });
 }
@@ -117,8 +118,8 @@ static Tensor importHardSwish(Node &n) {
   if (failed(x))
     return {};
   float fine = x->scale / 128;
-  Multiplier toOutput = toMultiplier(fine / n.target.scale);
-  Multiplier toGate = toMultiplier(fine / (3.0F / 32768));
+  Multiplier toOutput = toMultiplier(double(fine) / n.target.scale);
+  Multiplier toGate = toMultiplier(fine / (3.0 / 32768));
   if (toOutput.shift < 31) {
     n.error() << "the input's scale (" << x->scale
               << ") must be under 128 times the output's (" << n.target.scale

@@ -276,10 +276,6 @@ static Tensor importFullyConnected(Node &n) {
     return {};
   }
   x = n.b.reshape(x, {x.size() / depth, depth});
-  // Only here does TFLite round the product of the two scales to f32.
-  if (product.scales.size() == 1)
-    product.multipliers[0] = toMultiplier(
-        double(product.x.scale * product.scales[0]) / n.target.scale);
   product.layOutWeight({0, 1}, /*axis=*/0);
   Tensor y =
       product.finish(n.has(2) ? !product.hasBias(ElementType::INT32)

@@ -235,4 +235,24 @@ def network(m, dtype):
     m.graph.outputs = [x.number, softmax(m, scores, dtype).number]
 
 
-FAMILIES = [products, arithmetic, conversions, activations, movement, network]
+def precision(m, dtype):
+    """A multiplier that went through f32 is wrong in one of some thousand results of 16 bits."""
+    x = m.input([1, 64, 64, 8], dtype)
+    for per_channel in (False, True):
+        for name, shape in (("FULLY_CONNECTED", [8, 8]), ("CONV_2D", [8, 1, 1, 8])):
+            weight, bias, y = weigh(m, x, shape, 0, x.shape, ["int32"], per_channel)
+            options = {"options": "Conv2D", "strideH": 1, "strideW": 1}
+            m.op(name, [x, weight, bias], y, **(options if name == "CONV_2D" else {}))
+    for name in ("ADD", "SUB", "MUL"):
+        binary(m, name, x, m.input(x.shape, dtype))
+
+    def result():
+        return m.tensor(x.shape, dtype, x.scale * m.rng.uniform(0.7, 1.5))
+
+    m.op("RELU", [x], result())
+    m.op("QUANTIZE", [x], result())
+    m.op("LEAKY_RELU", [x], result(), "LeakyRelu", alpha=m.rng.uniform(0.3, 0.9))
+    m.op("PRELU", [x, m.input(x.shape, "int8", m.rng.uniform(0.004, 0.008))], result())
+
+
+FAMILIES = [products, arithmetic, conversions, activations, movement, network, precision]
