@@ -10,9 +10,13 @@ using namespace mlir::quant_ops::cpu;
 static constexpr int64_t kTypicalSize = 48;
 /// Fewer products than this take less time than waking a thread.
 static constexpr double kMinParallelProducts = 1 << 20;
+/// The epilogue of a sum takes as long as this many products.
+static constexpr int64_t kEpilogueProducts = 16;
 /// How fast weights arrive from memory, when a whole network competes for the
 /// caches.
 static constexpr double kWeightBytesPerCycle = 6;
+/// Reading the weights takes as long as multiplying them by this many rows.
+static constexpr int64_t kRowsPerWeightRead = 8;
 /// Prefetching slows the inner loop by about a twentieth, and does not pay for
 /// weights that are small enough to stay in a cache.
 static constexpr double kPrefetchCostRatio = 20, kMinPrefetchBytes = 65536;
@@ -43,10 +47,15 @@ static int64_t estimateProduct(ArrayRef<int64_t> sizes) {
 }
 
 std::pair<Index, Index> TaskLimits::cut(Index rows) const {
-  // Threads that share few rows would each read all the weights.
+  // Threads that share few rows would each read all the weights. They share the
+  // columns instead, unless whole chunks of those leave some idle for longer.
   Index parts = 1;
-  if (matrices == 1 && columns >= workers * chunkColumns)
-    parts = (Index(columns / 2) - rows).max(0).min(1) * (workers - 1) + 1;
+  if (matrices == 1 && columns >= workers * chunkColumns) {
+    int64_t idle = roundUp(columns, workers * chunkColumns) - columns;
+    int64_t few =
+        std::min(columns / 2, kRowsPerWeightRead * columns / (idle + 1));
+    parts = (Index(few) - rows).max(0).min(1) * (workers - 1) + 1;
+  }
   Index tiles = rows.max(1).ceilDiv(tileRows), tasks = tiles.ceilDiv(maxTiles);
   if (matrices < workers)
     tasks = tasks.roundUp(Index(workers) / parts);
@@ -62,8 +71,9 @@ CostModel::CostModel(const Problem &problem, const Target &target,
       matrices(estimateProduct(problem.batchSizes) * problem.groups),
       taps(llvm::product_of(problem.window)),
       hasDynamicRows(ShapedType::isDynamicShape(problem.rowSizes)) {
-  double products = static_cast<double>(rows * matrices * problem.columns) *
-                    static_cast<double>(taps * problem.depth);
+  double products =
+      static_cast<double>(rows * matrices * problem.columns) *
+      static_cast<double>(taps * problem.depth + kEpilogueProducts);
   workers = products < kMinParallelProducts ? 1 : threads;
 }
 
