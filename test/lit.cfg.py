@@ -53,7 +53,8 @@ if config.is_sanitized:
     )
     config.environment["UBSAN_OPTIONS"] = "abort_on_error=1"
 for core, triple in (("m4", "thumbv7em"), ("m55", "thumbv8.1m.main")):
-    config.substitutions.append((f"%{{{core}}}", f"--triple={triple}-none-eabihf --cpu=cortex-{core}"))
+    flags = f"--triple={triple}-none-eabihf --cpu=cortex-{core}"
+    config.substitutions.append((f"%{{{core}}}", flags))
 config.substitutions.append(("%{build}", config.binary_dir))
 config.substitutions.append(("%{source}", config.source_dir))
 

@@ -10,7 +10,7 @@ import numpy as np
 INPUTS = Path(__file__).with_name("Inputs")
 BOARD = Path(__file__).resolve().parents[2] / "docs/examples/board"
 DTYPES = {"float": "f4", "double": "f8"}
-# By the start of the triple: the emulator or the board, the type of a size, and flags for the C compiler.
+# By the start of the triple: the emulator or the board, the type of a size, and clang's flags.
 MACHINES = {
     "aarch64": ("qemu-aarch64", np.int64, []),
     "arm": ("qemu-arm", np.int32, []),

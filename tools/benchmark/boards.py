@@ -122,7 +122,7 @@ def measure(path: Path, cases: list[Case], board: Board, folder: Path) -> list[s
     (folder / "input.bin").write_bytes(b"".join(x.tobytes() for c in cases for x in c.inputs))
     run(
         *f"clang --target={board.triple} -mcpu={board.cpu} -Os -ffreestanding -nostdlib".split(),
-        *["-fuse-ld=lld", "-I", SUPPORT, "-T", SUPPORT / "board.ld", SUPPORT / "board.c"],
+        *["-fuse-ld=lld", f"-I{SUPPORT}", f"-T{SUPPORT}/board.ld", f"{SUPPORT}/board.c"],
         *["main.c", "model.o", "-o", "model.elf"],
     )
     run(

@@ -37,7 +37,9 @@ expect([IMPORTER], b"\x1c\0\0\0TFL3" + REST, "TFLite, not ONNX")
 
 for content in [pickle.dumps({}), b"\x89PNG\r\n\x1a\n", b"RIFF\0\0\0\0WAVE", b'"<\0\1', REST]:
     start = content[:8].hex().upper()
-    expect(TOOLS, content, f"a binary file, not MLIR, ONNX or TFLite; it starts with the bytes {start}")
+    expect(
+        TOOLS, content, f"a binary file, not MLIR, ONNX or TFLite; it starts with the bytes {start}"
+    )
 
 # Any byte may be in a comment or a string.
 text = b'// \xe9\1\nmodule attributes {a.b = "\xff\1"} {}\0\0'

@@ -29,4 +29,6 @@ codes = m.random(x.shape, x.dtype)
 np.save("x.npy", codes)
 subprocess.run(["quant-run", "model.tflite", "--input=x.npy", "--output=y.npy"], check=True)
 phases = np.concat([codes[:, row::2, column::2] for row in (0, 1) for column in (0, 1)])
-np.testing.assert_array_equal(np.load("y.npy"), np.tile(phases.repeat(2, 1), [1, 1, 2, 1]), strict=True)
+np.testing.assert_array_equal(
+    np.load("y.npy"), np.tile(phases.repeat(2, 1), [1, 1, 2, 1]), strict=True
+)

@@ -11,7 +11,9 @@ def activation(m):
 
 
 def slide(sizes, window, strides, dilations, padding):
-    reaches = [(k - 1) * d if padding == VALID else 0 for k, d in zip(window, dilations, strict=True)]
+    reaches = [
+        (k - 1) * d if padding == VALID else 0 for k, d in zip(window, dilations, strict=True)
+    ]
     return [-(-(n - r) // s) for n, r, s in zip(sizes, reaches, strides, strict=True)]
 
 
@@ -133,7 +135,9 @@ def conversions(m, dtype):
     m.op("QUANTIZE", [m.input([700], "float32")], m.tensor([700], dtype, m.pick(0.5, 1.5, 3.7)))
     m.op("DEQUANTIZE", [x], m.tensor([700], "float32"))
     for other in ("int8", "int16", "uint8" if dtype == "int8" else "int32"):
-        m.op("QUANTIZE", [x], m.tensor([700], other, m.scale("int16" if other == "int32" else other)))
+        m.op(
+            "QUANTIZE", [x], m.tensor([700], other, m.scale("int16" if other == "int32" else other))
+        )
     if dtype == "int8":
         m.op("QUANTIZE", [m.input([700], "uint8")], m.tensor([700], dtype, m.scale(dtype)))
 
