@@ -6,6 +6,7 @@
 #include "CPU/Vectorization/Vectorize.h"
 #include "Eval/ScalarOps.h"
 #include "Transforms/CleanUp/CleanUp.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 

@@ -5,6 +5,7 @@
 
 #include "Builder/Index.h"
 #include "CPU/Target/Target.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 namespace mlir::quant_ops::cpu {
 

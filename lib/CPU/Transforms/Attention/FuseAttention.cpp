@@ -8,6 +8,7 @@
 #include "CPU/Transforms/Attention/Widening.h"
 #include "Transforms/CleanUp/CleanUp.h"
 #include "Transforms/Report/Report.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
