@@ -163,12 +163,12 @@ void KernelEmitter::copyTaps(const SlidingWindow &window,
                   dim + 1 == window.sizes.size();
   if (!isOneRun)
     return copyEachTap();
-  auto copyRun = [&] {
+  auto copyAllTaps = [&] {
     copyInput(from + first * stride, to, offset, taps * depth);
   };
   if (staysInside)
-    return copyRun();
-  b.ifBelow(first, (size - span).max(0), copyRun, copyEachTap);
+    return copyAllTaps();
+  b.ifBelow(first, (size - span).max(0), copyAllTaps, copyEachTap);
 }
 
 void KernelEmitter::copyWindow(const SlidingWindow &window,

@@ -10,16 +10,6 @@ using namespace mlir;
 using namespace mlir::quant_ops;
 using namespace mlir::quant_ops::cpu;
 
-/// Matches `OpTy(rest, constant)`, and sets `value` to `rest`.
-template <typename OpTy>
-static bool peel(Value &value, int64_t constant) {
-  auto op = value.getDefiningOp<OpTy>();
-  if (!op || getConstantIntValue(op.getRhs()) != constant)
-    return false;
-  value = op.getLhs();
-  return true;
-}
-
 /// Whether an i64 holds a value that fits i32.
 static bool isWidened(Value value) {
   if (std::optional<int64_t> constant = getConstantIntValue(value))

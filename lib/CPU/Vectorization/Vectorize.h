@@ -10,6 +10,16 @@
 
 namespace mlir::quant_ops::cpu {
 
+/// Matches `OpTy(rest, constant)`, and sets `value` to `rest`.
+template <typename OpTy>
+bool peel(Value &value, int64_t constant) {
+  auto op = value.getDefiningOp<OpTy>();
+  if (!op || getConstantIntValue(op.getRhs()) != constant)
+    return false;
+  value = op.getLhs();
+  return true;
+}
+
 /// Copies scalar ops so that they work on several lanes at once. A value stays
 /// a scalar while it is the same in all lanes, or an index that grows evenly
 /// across them, so that a load at such an index is one plain load. With four

@@ -123,13 +123,6 @@ void BodyVectorizer::widenLoad(Value result, Value memref, ValueRange indices) {
   bind(result, buffer.gather(offsets));
 }
 
-/// Returns what `op` limits to `bound`, or else `value` itself.
-template <typename OpTy>
-static Value skipLimit(Value value, int64_t bound) {
-  auto op = value.getDefiningOp<OpTy>();
-  return op && getConstantIntValue(op.getRhs()) == bound ? op.getLhs() : value;
-}
-
 bool BodyVectorizer::isPacked(arith::TruncIOp op, const Target &target) {
   auto keepsByte = [](Operation *user) {
     return user->hasTrait<OpTrait::IsTerminator>() ||
@@ -143,9 +136,9 @@ bool BodyVectorizer::isPacked(arith::TruncIOp op, const Target &target) {
 
 Value BodyVectorizer::narrow(arith::TruncIOp op) {
   bool isUnsigned = op.hasNoUnsignedWrap();
-  Value wide =
-      skipLimit<arith::MinSIOp>(op.getIn(), isUnsigned ? UINT8_MAX : INT8_MAX);
-  wide = skipLimit<arith::MaxSIOp>(wide, isUnsigned ? 0 : INT8_MIN);
+  Value wide = op.getIn();
+  peel<arith::MinSIOp>(wide, isUnsigned ? UINT8_MAX : INT8_MAX);
+  peel<arith::MaxSIOp>(wide, isUnsigned ? 0 : INT8_MIN);
   return b.narrow(getVector(wide), isUnsigned);
 }
 

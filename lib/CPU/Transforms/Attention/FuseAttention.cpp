@@ -187,7 +187,7 @@ struct FuseAttention : cpu::impl::FuseAttentionPassBase<FuseAttention> {
         target, [&] { return emitError(getOperation().getLoc()); });
     if (!chosen)
       return signalPassFailure();
-    // Without vectors, integer products are much faster than floats.
+    // On a microcontroller, integer products are much faster than floats.
     if (chosen->hasCaches && failed(widenAttention(getOperation())))
       return signalPassFailure();
     bool hasFused = false;
